@@ -1,0 +1,62 @@
+"""Objects, their attributes and their AOC-poset in one SQLite file."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from aocstore.errors import (
+    AocStoreError,
+    BusyError,
+    DuplicateNameError,
+    InputError,
+    StaleError,
+    StorageError,
+    UnknownNameError,
+)
+
+if TYPE_CHECKING:
+    from aocstore.builders import aoc_poset
+    from aocstore.context import Context
+    from aocstore.formats import read
+    from aocstore.poset import Concept, Poset
+    from aocstore.store import Change, Store, open
+
+__all__ = [
+    "AocStoreError",
+    "BusyError",
+    "Change",
+    "Concept",
+    "Context",
+    "DuplicateNameError",
+    "InputError",
+    "Poset",
+    "StaleError",
+    "StorageError",
+    "Store",
+    "UnknownNameError",
+    "aoc_poset",
+    "open",
+    "read",
+]
+
+# NumPy, Numba and SQLAlchemy are slow to import, so each name loads its module on first use.
+_HOMES = {
+    "Change": "store",
+    "Concept": "poset",
+    "Context": "context",
+    "Poset": "poset",
+    "Store": "store",
+    "aoc_poset": "builders",
+    "open": "store",
+    "read": "formats",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'aocstore' has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f"aocstore.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

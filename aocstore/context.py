@@ -1,0 +1,199 @@
+"""A formal context: objects, attributes, and which object has which."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import chain, count
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from aocstore import names
+from aocstore.errors import InputError, UnknownNameError
+from aocstore.family import Family, Indices, offsets
+
+
+class Names:
+    """One side of a context: translates between names and their positions."""
+
+    def __init__(self, kind: str, values: Sequence[str]) -> None:
+        self.kind = kind
+        self.values = tuple(values)
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return dict(zip(self.values, count()))
+
+    def position(self, name: str) -> int:
+        try:
+            return self._positions[name]
+        except (KeyError, TypeError):
+            names.check_name(name, self.kind)
+            raise UnknownNameError(f"there is no {self.kind} {names.quoted(name)}") from None
+
+    def positions(self, given: Iterable[str]) -> list[int]:
+        return [self.position(name) for name in names.listed(given, self.kind)]
+
+    def at(self, positions: Indices) -> frozenset[str]:
+        return frozenset(map(self.values.__getitem__, positions.tolist()))
+
+
+class Context:
+    """An immutable relation between named objects and attributes, in memory linear in its size.
+
+    `rows` maps each object to its attributes. `attributes` declares some that stay even if no
+    object has them. `data` maps objects to the JSON values that a store keeps with them.
+
+    >>> context = Context({"duck": ["flies", "swims"], "owl": ["flies"]}, attributes=["runs"])
+    >>> context.attributes
+    ('runs', 'flies', 'swims')
+    >>> sorted(context.extent(["flies"]))
+    ['duck', 'owl']
+    """
+
+    def __init__(
+        self,
+        rows: Mapping[str, Iterable[str]],
+        attributes: Iterable[str] | None = None,
+        data: Mapping[str, Any] | None = None,
+    ) -> None:
+        if not isinstance(rows, Mapping):
+            raise InputError(
+                f"expected a mapping from objects to their attributes, not {type(rows).__name__}"
+            )
+        objects = names.checked(list(rows), "object")
+        declared = [] if attributes is None else names.distinct(attributes, "attribute")
+        lists = [names.listed(row, "attribute") for row in rows.values()]
+        crosses = list(chain.from_iterable(lists))
+        try:
+            positions = dict(zip(dict.fromkeys(chain(declared, crosses)), count()))
+        except TypeError:
+            names.check_names(crosses, "attribute")
+            raise
+        names.check_names(positions, "attribute")
+        sizes = np.fromiter(map(len, lists), np.int64, len(lists))
+        items = np.fromiter(map(positions.__getitem__, crosses), np.int32, len(crosses))
+        family = Family.from_pairs(Family(offsets(sizes), items).owners(), items, len(objects))
+        self._fill(objects, list(positions), family, declared, data)
+        self.object_names.positions(self.data.keys())
+
+    @classmethod
+    def from_rows(
+        cls,
+        objects: Sequence[str],
+        attributes: Sequence[str],
+        rows: Family,
+        declared: Iterable[str] = (),
+        data: Mapping[str, Any] | None = None,
+    ) -> Self:
+        """Wrap checked names and ascending rows of attribute positions. Trusts its arguments."""
+        context = cls.__new__(cls)
+        context._fill(objects, attributes, rows, declared, data)
+        return context
+
+    @classmethod
+    def from_array(
+        cls,
+        matrix: ArrayLike,
+        objects: Iterable[str] | None = None,
+        attributes: Iterable[str] | None = None,
+    ) -> Self:
+        """Read a table of booleans, or of 0 and 1, with a row for each object.
+
+        A missing cell (NaN or None) is no cross. All attributes are declared, and names default
+        to "0", "1" and so on.
+        """
+        crosses = _crosses(matrix)
+        object_names = _axis_names(objects, crosses.shape[0], "object")
+        attribute_names = _axis_names(attributes, crosses.shape[1], "attribute")
+        columns = np.broadcast_to(np.arange(crosses.shape[1], dtype=np.int32), crosses.shape)
+        rows = Family(offsets(np.count_nonzero(crosses, axis=1)), columns[crosses])
+        return cls.from_rows(object_names, attribute_names, rows, attribute_names)
+
+    def _fill(
+        self,
+        objects: Sequence[str],
+        attributes: Sequence[str],
+        rows: Family,
+        declared: Iterable[str],
+        data: Mapping[str, Any] | None,
+    ) -> None:
+        self.object_names = Names("object", objects)
+        self.attribute_names = Names("attribute", attributes)
+        self.rows = rows
+        self.declared = frozenset(declared)
+        self.data: Mapping[str, Any] = dict(data or {})
+
+    @property
+    def objects(self) -> tuple[str, ...]:
+        return self.object_names.values
+
+    @property
+    def attributes(self) -> tuple[str, ...]:
+        """The declared attributes as given, then the others as they first occur."""
+        return self.attribute_names.values
+
+    @property
+    def incidence_count(self) -> int:
+        return len(self.rows.items)
+
+    @cached_property
+    def columns(self) -> Family:
+        """For each attribute, the positions of its objects."""
+        return self.rows.transposed(len(self.attributes))
+
+    def intent(self, objects: Iterable[str]) -> frozenset[str]:
+        """Return the attributes that all of `objects` have."""
+        return _shared(self.rows, self.object_names.positions(objects), self.attribute_names)
+
+    def extent(self, attributes: Iterable[str]) -> frozenset[str]:
+        """Return the objects that have all of `attributes`."""
+        return _shared(self.columns, self.attribute_names.positions(attributes), self.object_names)
+
+    def __eq__(self, other: object) -> bool:
+        """Compare the relation and the declared attributes, whatever the order of the names."""
+        if not isinstance(other, Context):
+            return NotImplemented
+        return (
+            self.declared == other.declared
+            and set(self.objects) == set(other.objects)
+            and all(self.intent([name]) == other.intent([name]) for name in self.objects)
+        )
+
+    def __repr__(self) -> str:
+        return (
+            f"<Context of {len(self.objects):,} objects, {len(self.attributes):,} attributes "
+            f"and {self.incidence_count:,} incidences>"
+        )
+
+
+def _shared(lines: Family, positions: list[int], side: Names) -> frozenset[str]:
+    return side.at(lines.intersection(positions)) if positions else frozenset(side.values)
+
+
+def _axis_names(given: Iterable[str] | None, length: int, kind: str) -> list[str]:
+    result = list(map(str, range(length))) if given is None else names.distinct(given, kind)
+    if len(result) != length:
+        raise InputError(f"the table has {length} {kind}s, but {len(result)} names are given")
+    return list(map(str, result))
+
+
+def _crosses(matrix: ArrayLike) -> np.ndarray[Any, np.dtype[np.bool_]]:
+    try:
+        cells = np.asarray(matrix)
+    except ValueError:
+        raise InputError("the rows of the table differ in length") from None
+    if cells.shape == (0,):
+        cells = cells.reshape(0, 0)
+    if cells.ndim != 2:
+        raise InputError(f"expected a table with 2 dimensions, not {cells.ndim}")
+    if cells.dtype == np.bool_:
+        return cells
+    crosses: np.ndarray[Any, np.dtype[np.bool_]] = cells == 1
+    for row, column in np.argwhere(~crosses & (cells != 0) & (cells == cells)):
+        if (cell := cells.item(row, column)) is not None:
+            raise InputError(
+                f"row {row}, column {column} of the table is {names.quoted(cell)}; "
+                "expected a boolean, 0 or 1"
+            )
+    return crosses

@@ -1,0 +1,97 @@
+"""A family of integer sets in two flat arrays: the sparse form of rows, columns and edges."""
+
+from collections.abc import Collection, Sequence
+from itertools import chain, pairwise
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Indices = NDArray[np.int32]
+Offsets = NDArray[np.int64]
+Integers = NDArray[np.integer[Any]]
+
+
+def offsets(sizes: Integers) -> Offsets:
+    """Return where each of some consecutive runs starts, and where the last one ends."""
+    starts = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=starts[1:])
+    return starts
+
+
+class Family(NamedTuple):
+    """Set `i` is `items[starts[i]:starts[i + 1]]`. Kernels can take the pair as it is."""
+
+    starts: Offsets
+    items: Indices
+
+    @classmethod
+    def of(cls, sets: Sequence[Collection[int]]) -> Self:
+        """Pack Python collections, each in its own order."""
+        starts = offsets(np.fromiter(map(len, sets), np.int64, len(sets)))
+        return cls(starts, np.fromiter(chain.from_iterable(sets), np.int32, starts[-1]))
+
+    @classmethod
+    def from_pairs(cls, owners: Integers, items: Integers, length: int) -> Self:
+        """Gather (owner, item) pairs into `length` ascending sets. A repeated pair counts once."""
+        pairs = owners.astype(np.int64)
+        pairs <<= 32
+        pairs |= items
+        pairs.sort()
+        repeated = pairs[1:] == pairs[:-1]
+        if repeated.any():
+            pairs = pairs[np.append(True, ~repeated)]
+        starts = np.searchsorted(pairs, np.arange(length + 1, dtype=np.int64) << 32)
+        return cls(starts, pairs.astype(np.int32))
+
+    @classmethod
+    def grouped(cls, owners: Integers, length: int) -> Self:
+        """Invert a map: set `i` has the positions at which `owners` is `i`."""
+        return cls.from_pairs(owners, np.arange(len(owners)), length)
+
+    @property
+    def length(self) -> int:
+        return len(self.starts) - 1
+
+    def at(self, position: int) -> Indices:
+        return self.items[self.starts[position] : self.starts[position + 1]]
+
+    def sizes(self) -> Offsets:
+        return np.diff(self.starts)
+
+    def owners(self) -> Indices:
+        """Return, for each entry of `items`, the position of its set."""
+        return np.repeat(np.arange(self.length, dtype=np.int32), self.sizes())
+
+    def transposed(self, length: int) -> Self:
+        """Swap sets and items; `length` is the number of possible items."""
+        return self.from_pairs(self.items, self.owners(), length)
+
+    def renamed(self, names: Integers) -> Self:
+        """Replace each item `i` by `names[i]`, and sort each set again."""
+        return self.from_pairs(self.owners(), names[self.items], self.length)
+
+    def take(self, positions: Integers) -> Self:
+        """Return the sets at these positions, in that order."""
+        sources = self.starts[positions]
+        sizes = self.starts[positions + 1] - sources
+        starts = offsets(sizes)
+        entries = np.repeat(sources - starts[:-1], sizes)
+        entries += np.arange(len(entries))
+        return type(self)(starts, self.items[entries])
+
+    def joined(self, other: "Family") -> Self:
+        """Return these sets followed by those of `other`."""
+        starts = np.concatenate([self.starts, other.starts[1:] + self.starts[-1]])
+        return type(self)(starts, np.concatenate([self.items, other.items]))
+
+    def lists(self) -> list[list[int]]:
+        items = self.items.tolist()
+        return [items[start:end] for start, end in pairwise(self.starts.tolist())]
+
+    def intersection(self, positions: Collection[int]) -> Indices:
+        """Return the items common to one or more ascending sets, working from the smallest."""
+        common, *others = sorted(map(self.at, positions), key=len)
+        for other in others:
+            common = common[other.take(other.searchsorted(common), mode="clip") == common]
+        return common

@@ -1,0 +1,119 @@
+"""The rules for names and for an object's data, checked once where they enter."""
+
+import json
+import reprlib
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+from aocstore import limits
+from aocstore.errors import DuplicateNameError, InputError
+
+_quoting = reprlib.Repr()
+_quoting.maxstring = _quoting.maxother = 120
+quoted = _quoting.repr
+"""Show a value in a message: on one line, and shortened if it is long."""
+
+
+def check_name(name: object, kind: str) -> str:
+    """Return `name` if it is non-empty text that SQLite keeps exactly."""
+    if not isinstance(name, str):
+        raise InputError(f"an {kind} name must be text, not {type(name).__name__} {quoted(name)}")
+    if not name:
+        raise InputError(f"an {kind} name cannot be empty")
+    if len(name) > limits.NAME_LENGTH:
+        raise InputError(
+            f"the {kind} name {quoted(name)} has {len(name):,} characters; "
+            f"the limit is {limits.NAME_LENGTH:,}"
+        )
+    if not _is_storable(name):
+        raise InputError(f"the {kind} name {quoted(name)} has a NUL or a lone surrogate")
+    return name
+
+
+def check_names(names: Collection[Any], kind: str) -> None:
+    """Apply `check_name` to each name, in one pass over their joined text if all are good."""
+    try:
+        text = "".join(names)
+    except TypeError:
+        pass
+    else:
+        short = len(text) <= limits.NAME_LENGTH or max(map(len, names)) <= limits.NAME_LENGTH
+        if short and all(names) and _is_storable(text):
+            return
+    for name in names:
+        check_name(name, kind)
+
+
+def _is_storable(text: str) -> bool:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return False
+    return "\0" not in text
+
+
+def listed(names: Iterable[str], kind: str) -> list[str]:
+    """List a collection of names, unchecked. A set is sorted, so no result depends on hashing."""
+    if type(names) is list:
+        return names
+    if isinstance(names, set | frozenset):
+        return sorted(names, key=str)
+    if isinstance(names, str | bytes | Mapping) or not isinstance(names, Iterable):
+        hint = f"; write [{quoted(names)}] for one name" if isinstance(names, str) else ""
+        raise InputError(
+            f"expected a collection of {kind} names, "
+            f"not {type(names).__name__} {quoted(names)}{hint}"
+        )
+    return list(names)
+
+
+def checked(names: Iterable[str], kind: str) -> list[str]:
+    """List a collection of names and check each of them."""
+    result = listed(names, kind)
+    check_names(result, kind)
+    return result
+
+
+def distinct(names: Iterable[str], kind: str) -> list[str]:
+    """Like `checked`, and refuse a name that is given twice."""
+    result = checked(names, kind)
+    if len(set(result)) < len(result):
+        repeated = next(name for name, count in Counter(result).items() if count > 1)
+        raise DuplicateNameError(f"the {kind} name {quoted(repeated)} is given twice")
+    return result
+
+
+def encode_data(data: object, owner: str) -> str | None:
+    """Write an object's data as JSON text, or None for none. Refuse what JSON would alter."""
+    if data is None:
+        return None
+    try:
+        _check_shape(data)
+        text = json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+        if len(text) > limits.DATA_SIZE:
+            raise ValueError(f"it has {len(text):,} characters; the limit is {limits.DATA_SIZE:,}")
+        text.encode()
+    except (TypeError, ValueError) as error:
+        raise InputError(f"the data of {quoted(owner)} cannot be kept as JSON: {error}") from None
+    return text
+
+
+def _check_shape(data: object) -> None:
+    """Walk level by level, so that deep, cyclic or huge values are refused without recursion."""
+    level, values = [data], 0
+    for _ in range(limits.DATA_DEPTH + 1):
+        inner: list[object] = []
+        for value in level:
+            if isinstance(value, dict):
+                if not all(isinstance(key, str) for key in value):
+                    raise ValueError("a dictionary has a key that is not text")
+                inner.extend(value.values())
+            elif isinstance(value, list | tuple):
+                inner.extend(value)
+            if values + len(inner) > limits.DATA_SIZE // 2:
+                raise ValueError(f"it is longer than the limit of {limits.DATA_SIZE:,} characters")
+        if not inner:
+            return
+        level, values = inner, values + len(inner)
+    raise ValueError(f"it is nested deeper than the limit of {limits.DATA_DEPTH} levels")

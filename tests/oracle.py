@@ -1,0 +1,67 @@
+"""The AOC-poset by its definition, on Python sets. Shares no code with the product."""
+
+import hashlib
+import json
+from typing import NamedTuple
+
+
+class Described(NamedTuple):
+    extent: frozenset
+    own_objects: frozenset
+    own_attributes: frozenset
+    parents: frozenset  # of intents
+
+
+def by_definition(rows, declared=()):
+    """Map the intent of each object concept and attribute concept to its description."""
+    rows = {name: frozenset(row) for name, row in rows.items()}
+    attributes = set(declared) | {m for row in rows.values() for m in row}
+
+    def extent(intent):
+        return frozenset(g for g in rows if intent <= rows[g])
+
+    def intent(objects):
+        return frozenset(m for m in attributes if all(m in rows[g] for g in objects))
+
+    columns = {m: extent({m}) for m in attributes}
+    extents = {extent(row) for row in rows.values()} | set(columns.values())
+    intents = {objects: intent(objects) for objects in extents}
+    result = {}
+    for objects in extents:
+        larger = [other for other in extents if other > objects]
+        nearest = [other for other in larger if not any(other > third for third in larger)]
+        result[intents[objects]] = Described(
+            objects,
+            frozenset(g for g in objects if rows[g] == intents[objects]),
+            frozenset(m for m in attributes if columns[m] == objects),
+            frozenset(intents[other] for other in nearest),
+        )
+    return result
+
+
+def described(poset):
+    """Give a poset the form of `by_definition`, and check that it agrees with itself."""
+    result, edges = {}, []
+    for concept in poset:
+        parents = frozenset(parent.intent for parent in concept.parents)
+        assert parents <= result.keys(), "parents must come before their children"
+        edges += [(concept.id, parent.id) for parent in concept.parents]
+        result[concept.intent] = Described(
+            concept.extent, concept.own_objects, concept.own_attributes, parents
+        )
+    downward = [(child.id, concept.id) for concept in poset for child in concept.children]
+    assert sorted(edges) == sorted(downward) == sorted(poset.edges())
+    assert (len(result), len(set(edges))) == (len(poset), poset.edge_count)
+    return result
+
+
+def digest(poset):
+    """Fingerprint the reduced labels and the edges, whatever the ids."""
+    labelled = sorted(
+        (json.dumps([sorted(concept.own_objects), sorted(concept.own_attributes)]), concept.id)
+        for concept in poset
+    )
+    place = {concept_id: number for number, (_, concept_id) in enumerate(labelled)}
+    edges = sorted([place[child], place[parent]] for child, parent in poset.edges())
+    whole = json.dumps([[labels for labels, _ in labelled], edges])
+    return hashlib.sha256(whole.encode()).hexdigest()[:16]
