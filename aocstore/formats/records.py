@@ -1,0 +1,91 @@
+"""JSON records with known keys, as context files and streams of edits have them."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from aocstore import limits, names
+from aocstore.errors import InputError
+
+Record = dict[str, Any]
+
+_JSON_TYPES = {
+    dict: "a JSON object",
+    list: "a list",
+    str: "the text",
+    bool: "the boolean",
+    int: "the number",
+    float: "the number",
+}
+
+
+def parse_json(text: str) -> Any:
+    """Parse one JSON value, with integers exact. Refuse repeated keys, NaN and Infinity."""
+    try:
+        return _decoder.decode(text)
+    except json.JSONDecodeError as error:
+        cause = error.msg.removesuffix(" at").removesuffix(" starting")
+        raise InputError(
+            f"malformed JSON at column {error.pos + 1}: {cause[0].lower()}{cause[1:]}"
+        ) from None
+    except RecursionError:
+        raise InputError(
+            f"the JSON is nested deeper than the limit of {limits.DATA_DEPTH} levels"
+        ) from None
+    except InputError:
+        raise
+    except ValueError:
+        raise InputError("the JSON has an integer with more digits than Python reads") from None
+
+
+def _unique_keys(pairs: list[tuple[str, Any]]) -> Record:
+    result = dict(pairs)
+    if len(result) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise InputError(f"the key {names.quoted(key)} is given twice")
+    return result
+
+
+def _refuse_constant(word: str) -> NoReturn:
+    raise InputError(f"malformed JSON: {word} is not a JSON value")
+
+
+_decoder = json.JSONDecoder(object_pairs_hook=_unique_keys, parse_constant=_refuse_constant)
+
+
+def check_record(value: object, required: Sequence[str], optional: Sequence[str]) -> Record:
+    """Return `value` if it has just these keys, each with a value that a store can keep.
+
+    `object` and `attribute` hold a name, `objects` and `attributes` a list of names, and `data`
+    any JSON value.
+    """
+    if not isinstance(value, dict):
+        raise InputError(f"expected a JSON object with {_listed(required)}, not {_shown(value)}")
+    for key in value:
+        if key not in required and key not in optional:
+            known = _listed([*required, *optional])
+            raise InputError(f"unknown key {names.quoted(key)}; the keys are {known}")
+    for key in required:
+        if key not in value:
+            raise InputError(f'the key "{key}" is missing')
+    for kind in ("object", "attribute"):
+        if kind in value:
+            names.check_name(value[kind], kind)
+        given = value.get(f"{kind}s", [])
+        if not isinstance(given, list):
+            raise InputError(f'"{kind}s" must be a list of names, not {_shown(given)}')
+        names.check_names(given, kind)
+    if "data" in value:
+        names.encode_data(value["data"], value["object"])
+    return value
+
+
+def _listed(keys: Sequence[str]) -> str:
+    return ", ".join(f'"{key}"' for key in keys)
+
+
+def _shown(value: object) -> str:
+    if value is None:
+        return "null"
+    return f"{_JSON_TYPES.get(type(value), type(value).__name__)} {names.quoted(value)}"

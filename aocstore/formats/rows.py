@@ -1,0 +1,55 @@
+"""Gathers the rows that a reader finds into a context, and traces a bad name to its line."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from aocstore import names
+from aocstore.context import Context
+from aocstore.errors import InputError
+from aocstore.family import Family
+from aocstore.formats.text import located
+
+
+class Rows:
+    """A context in the making. Each attribute's name is kept and checked once, however common."""
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.data: dict[str, Any] = {}
+        self._lines: dict[str, int] = {}
+        self._attributes: dict[str, int] = defaultdict(count().__next__)
+        self._position = self._attributes.__getitem__
+        self._starts = [0]
+        self._items: list[int] = []
+
+    def add(self, line: int, name: str, attributes: Iterable[str]) -> None:
+        if name in self._lines:
+            cause = f"the object {names.quoted(name)} is already on line {self._lines[name]}"
+            raise located(self.source, line, cause)
+        self._lines[name] = line
+        self._items += map(self._position, attributes)
+        self._starts.append(len(self._items))
+
+    def context(self) -> Context:
+        objects, attributes = list(self._lines), list(self._attributes)
+        rows = Family(np.array(self._starts, np.int64), np.array(self._items, np.int32))
+        try:
+            names.check_names(objects, "object")
+            names.check_names(attributes, "attribute")
+        except InputError:
+            self._refuse_first_bad_name(rows, attributes)
+            raise
+        rows = Family.from_pairs(rows.owners(), rows.items, len(objects))
+        return Context.from_rows(objects, attributes, rows, data=self.data)
+
+    def _refuse_first_bad_name(self, rows: Family, attributes: list[str]) -> None:
+        for (name, line), row in zip(self._lines.items(), rows.lists(), strict=True):
+            try:
+                names.check_name(name, "object")
+                names.check_names([attributes[position] for position in row], "attribute")
+            except InputError as error:
+                raise located(self.source, line, error) from None
