@@ -54,4 +54,6 @@ def read(path: FilePath, format: str | None = None, encoding: str | None = None)
         raise InputError(f"there is no format {quoted(format)}; choose from {', '.join(FORMATS)}")
     _log.info("Reading %s", label(path))
     context: Context = import_module(f"{__name__}.{format}").parse(read_text(path, encoding))
+    if not context.objects and not context.attributes:
+        _log.warning("%s has no objects", label(path))
     return context

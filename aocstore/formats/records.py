@@ -26,6 +26,8 @@ def parse_json(text: str) -> Any:
         return _decoder.decode(text)
     except json.JSONDecodeError as error:
         cause = error.msg.removesuffix(" at").removesuffix(" starting")
+        if text.strip() in ("[", "{"):
+            cause += "; each record must be whole on one line, with no list around them"
         raise InputError(
             f"malformed JSON at column {error.pos + 1}: {cause[0].lower()}{cause[1:]}"
         ) from None

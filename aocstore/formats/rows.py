@@ -1,5 +1,6 @@
 """Gathers the rows that a reader finds into a context, and traces a bad name to its line."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import count
@@ -12,6 +13,8 @@ from aocstore.context import Context
 from aocstore.errors import InputError
 from aocstore.family import Family
 from aocstore.formats.text import located
+
+_log = logging.getLogger(__name__)
 
 
 class Rows:
@@ -43,6 +46,12 @@ class Rows:
         except InputError:
             self._refuse_first_bad_name(rows, attributes)
             raise
+        if padded := [name for name in (*objects, *attributes) if name != name.strip()]:
+            _log.warning(
+                "%s: blanks around a name are part of it, as in %s",
+                self.source,
+                names.quoted(padded[0]),
+            )
         rows = Family.from_pairs(rows.owners(), rows.items, len(objects))
         return Context.from_rows(objects, attributes, rows, data=self.data)
 

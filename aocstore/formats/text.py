@@ -152,4 +152,5 @@ def _split(text: str) -> list[str]:
     # `str.splitlines` would also split on characters that can be part of a name.
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return text.split("\n")
+    # Joining files leaves their byte-order marks at the start of lines.
+    return text.replace("\n\ufeff", "\n").split("\n")
