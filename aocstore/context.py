@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from aocstore import names
 from aocstore.errors import InputError, UnknownNameError
 from aocstore.family import Family, Indices, offsets
+from aocstore.packed import Packed, packed_words
 
 
 class Names:
@@ -120,7 +121,14 @@ class Context:
     ) -> None:
         self.object_names = Names("object", objects)
         self.attribute_names = Names("attribute", attributes)
-        self.rows = rows
+        # Any other type or layout would make each kernel compile a second time.
+        self.rows = Family(
+            np.require(rows.starts, np.int64, "CAW"), np.require(rows.items, np.int32, "CAW")
+        )
+        width = len(attributes)
+        is_dense = 8 * packed_words(rows.length, width) <= sum(part.nbytes for part in self.rows)
+        self.packed = Packed.of(self.rows, width) if is_dense else None
+        """The same relation as bits, if they take no more memory than `rows`."""
         self.declared = frozenset(declared)
         self.data: Mapping[str, Any] = dict(data or {})
 

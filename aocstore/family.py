@@ -15,7 +15,7 @@ Integers = NDArray[np.integer[Any]]
 def offsets(sizes: Integers) -> Offsets:
     """Return where each of some consecutive runs starts, and where the last one ends."""
     starts = np.zeros(len(sizes) + 1, np.int64)
-    np.cumsum(sizes, out=starts[1:])
+    np.add.accumulate(sizes, dtype=np.int64, out=starts[1:])
     return starts
 
 

@@ -1,0 +1,180 @@
+"""Sets as lines of packed bits: packing, clarification, transposition and intersection."""
+
+import numpy as np
+
+from aocstore.family import Family, Indices, Offsets
+from aocstore.kernels.hashing import empty_slots, first_slot, mixed
+from aocstore.kernels.jit import inlined, kernel
+from aocstore.kernels.machine import (
+    ALL,
+    BLOCK_BITS,
+    BLOCK_WORDS,
+    ONE,
+    ZERO,
+    Block,
+    Word,
+    bit,
+    load,
+    lowest,
+    occupied,
+    popcount,
+    repeated,
+    store,
+)
+from aocstore.packed import Packed, Words, word_count
+
+
+def block_count(bits: int) -> int:
+    return -(-bits // BLOCK_BITS)
+
+
+def block_lines(count: int, bits: int) -> Words:
+    """Allocate lines of whole blocks, unset. They start on cache lines, which halves the loads."""
+    words = block_count(bits) * BLOCK_WORDS
+    memory = np.empty(count * words + 7, np.uint64)
+    skipped = _words_to_cache_line(memory)
+    return memory[skipped : skipped + count * words].reshape(count, words)
+
+
+@kernel
+def _words_to_cache_line(memory: Words) -> int:
+    return -(memory.ctypes.data >> 3) & 7
+
+
+def pack(rows: Family, width: int) -> Packed:
+    """Return what `Packed.of` does, for a caller that has paid for loading kernels."""
+    packed = Packed.blank(rows.length, width)
+    _pack(rows.starts, rows.items, packed.dual, packed.lines)
+    return packed
+
+
+@kernel
+def _pack(starts: Offsets, items: Indices, dual: bool, lines: Words) -> None:
+    for row in range(len(starts) - 1):
+        for at in range(Word(starts[row]), Word(starts[row + 1])):
+            line, item = (items[at], row) if dual else (row, items[at])
+            lines[Word(line), Word(item >> 6)] |= bit(item)
+
+
+class DistinctLines:
+    """Up to `capacity` different sets of `width` bits, numbered in the order of their arrival."""
+
+    def __init__(self, capacity: int, width: int) -> None:
+        self.count = 0
+        self.lines = np.empty((capacity + BLOCK_WORDS, word_count(width)), np.uint64)
+        """The sets, with enough lines to spare that a block can be loaded from any of them."""
+        self.sizes = np.empty(capacity, np.int32)
+        self._slots = empty_slots(capacity)
+
+    def add(self, lines: Words) -> Indices:
+        """Return the number of each line. Words past the width are ignored."""
+        numbers = np.empty(len(lines), np.int32)
+        self.count = _add_lines(lines, numbers, self._slots, self.lines, self.sizes, self.count)
+        return numbers
+
+
+@kernel
+def _add_lines(
+    lines: Words, numbers: Indices, slots: Indices, known: Words, sizes: Indices, count: int
+) -> int:
+    # A constant width lets the compiler unroll the loops over words, for the commonest shapes.
+    if known.shape[1] == 1:
+        return _add_words(lines, 1, numbers, slots, known, sizes, count)
+    if known.shape[1] == 2:
+        return _add_words(lines, 2, numbers, slots, known, sizes, count)
+    return _add_words(lines, known.shape[1], numbers, slots, known, sizes, count)
+
+
+@inlined
+def _add_words(
+    lines: Words,
+    words: int,
+    numbers: Indices,
+    slots: Indices,
+    known: Words,
+    sizes: Indices,
+    count: int,
+) -> int:
+    for line in range(len(lines)):
+        digest = ZERO
+        for word in range(words):
+            digest = mixed(digest, lines[line, word])
+        slot = first_slot(digest, slots)
+        while slots[Word(slot)]:
+            other, word = Word(slots[Word(slot)] - 1), 0
+            while word < words and known[other, word] == lines[line, word]:
+                word += 1
+            if word == words:
+                break
+            slot = (slot + 1) & (len(slots) - 1)
+        else:
+            size = word = 0
+            while word < words:
+                known[count, word] = lines[line, word]
+                size += popcount(lines[line, word])
+                word += 1
+            sizes[count] = size
+            count += 1
+            slots[slot] = count
+        numbers[line] = slots[Word(slot)] - 1
+    return count
+
+
+def transpose(lines: Words, chosen: Indices, width: int) -> Words:
+    """Return `width` lines of whole blocks: line `j` has `i` if line `chosen[i]` has `j`."""
+    columns = block_lines(64 * word_count(width), len(chosen))
+    _transpose(lines, chosen, columns)
+    return columns[:width]
+
+
+@kernel
+def _transpose(lines: Words, chosen: Indices, columns: Words) -> None:
+    """Transpose squares of 64 bits by swapping ever smaller quarters, a block of them at once."""
+    for word in range(len(columns) >> 6):
+        top = word << 6
+        for lane in range(columns.shape[1]):
+            filled = min(64, len(chosen) - (lane << 6))
+            for row in range(64):
+                value = ZERO
+                if row < filled:
+                    value = lines[Word(chosen[Word((lane << 6) + row)]), word]
+                columns[Word(top + row), lane] = value
+        for lane in range(0, columns.shape[1], BLOCK_WORDS):
+            half, mask = 32, ALL >> Word(32)
+            while half:
+                shift, row = repeated(Word(half)), 0
+                while row < 64:
+                    upper = load(columns, top + row, lane)
+                    lower = load(columns, top + row + half, lane)
+                    swapped = ((upper >> shift) ^ lower) & repeated(mask)
+                    store(upper ^ (swapped << shift), columns, top + row, lane)
+                    store(lower ^ swapped, columns, top + row + half, lane)
+                    row = (row + half + 1) & ~half
+                half >>= 1
+                mask ^= mask << Word(half)
+
+
+@inlined
+def narrowed(block: Block, lines: Words, word: int, selectors: Words, selector: int) -> Block:
+    """Intersect `block` with the block at `word` of each line that `selectors[selector]` has.
+
+    Stops soon after nothing is left.
+    """
+    for at in range(selectors.shape[1]):
+        chosen = selectors[Word(selector), at]
+        if chosen:
+            while chosen:
+                block = block & load(lines, (at << 6) + lowest(chosen), word)
+                chosen &= chosen - ONE
+            if not occupied(block):
+                break
+    return block
+
+
+@inlined
+def fill_below(lines: Words, line: int, end: int) -> None:
+    """Make a line the set of all positions below `end`."""
+    for word in range(lines.shape[1]):
+        lines[line, word] = ALL if word < end >> 6 else ZERO
+    if end & 63:
+        lines[line, end >> 6] = bit(end) - ONE

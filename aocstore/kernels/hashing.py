@@ -1,0 +1,25 @@
+"""Open addressing, for finding equal lines. A comparison confirms every match."""
+
+import numpy as np
+
+from aocstore.family import Indices
+from aocstore.kernels.jit import inlined
+from aocstore.kernels.machine import Word, highest
+
+_GOLDEN = Word(0x9E3779B97F4A7C15)  # 2**64 divided by the golden ratio
+
+
+def empty_slots(capacity: int) -> Indices:
+    """Return a table at most half full with `capacity` entries. 0 is free, `n + 1` is entry `n`."""
+    return np.zeros(2 << capacity.bit_length(), np.int32)
+
+
+@inlined
+def mixed(digest: Word, word: Word) -> Word:
+    """Fold one more word into a digest, whose high bits are the well-mixed ones."""
+    return (digest ^ (digest >> Word(29)) ^ word) * _GOLDEN
+
+
+@inlined
+def first_slot(digest: Word, slots: Indices) -> int:
+    return int(np.int64(digest >> Word(64 - highest(Word(len(slots))))))

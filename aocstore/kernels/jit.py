@@ -1,0 +1,72 @@
+"""The two decorators through which all compiled code goes, and the cache behind them."""
+
+import hashlib
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from numba import njit
+from numba.core.caching import FunctionCache, NullCache
+from numba.extending import register_jitable
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Without Numba's runtime, code cannot allocate, but it counts no references and compiles sooner.
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls, on first use and once for each machine.
+
+    It runs without the GIL, fills its caller's arrays and returns only numbers. It may call
+    `inlined` functions from its own file and from this package.
+    """
+    dispatcher: Any = njit(nogil=True, **_OPTIONS)(function)
+    dispatcher._cache = _Cache(function)
+    return cast(Function, dispatcher)
+
+
+def inlined(function: Function) -> Function:
+    """Mark a function that only kernels call. Its code becomes part of each of them."""
+    register: Any = register_jitable
+    return cast(Function, register(forceinline=True, **_OPTIONS)(function))
+
+
+class _Cache(NullCache):
+    """Numba's disk cache, made optional and aware of callees in other files."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._disk: Any
+        try:
+            self._disk = cast(Any, FunctionCache)(function)
+        except RuntimeError:  # no folder is writable
+            self._disk = NullCache()
+        else:
+            index = self._disk._cache_file
+            index._source_stamp = (index._source_stamp, _primitives_digest())
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        compiled = self._disk.load_overload(sig, target_context)
+        if compiled is None:
+            _announce_compilation()
+        return compiled
+
+    def save_overload(self, sig: Any, cres: Any) -> None:
+        with suppress(OSError):  # a full disk only costs the next process a compilation
+            self._disk.save_overload(sig, cres)
+
+
+@cache
+def _primitives_digest() -> bytes:
+    sources = sorted(Path(__file__).parent.glob("*.py"))
+    return hashlib.sha256(b"".join(map(Path.read_bytes, sources))).digest()
+
+
+@cache
+def _announce_compilation() -> None:
+    logging.getLogger("aocstore.kernels").info(
+        "Compiling the kernels, once for this machine; this takes a few seconds"
+    )

@@ -1,0 +1,147 @@
+"""Sets as ascending runs of a `Family`: clarification, transposition, selection and search."""
+
+import numpy as np
+
+from aocstore.family import Family, Indices, Offsets
+from aocstore.kernels.hashing import empty_slots, first_slot, mixed
+from aocstore.kernels.jit import inlined, kernel
+from aocstore.kernels.machine import ZERO, Word
+from aocstore.kernels.ordering import rename, sort_by
+
+
+def clarify(sets: Family, largest_first: bool) -> tuple[Indices, Indices]:
+    """Number the different sets in order of size.
+
+    Returns the position of one set for each number, and the number of each set.
+    """
+    numbers, firsts, sizes = (np.empty(sets.length, np.int32) for _ in range(3))
+    count, largest = _clarify(*sets, empty_slots(sets.length), numbers, firsts, sizes)
+    by_size = sort_by(largest - sizes[:count] if largest_first else sizes[:count], largest + 1)
+    rename(by_size.order, firsts)
+    rename(numbers, by_size.places)
+    return by_size.order, numbers
+
+
+@kernel
+def _clarify(
+    starts: Offsets,
+    items: Indices,
+    slots: Indices,
+    numbers: Indices,
+    firsts: Indices,
+    sizes: Indices,
+) -> tuple[int, int]:
+    count = largest = 0
+    for line in range(len(numbers)):
+        start, size = starts[line], starts[line + 1] - starts[line]
+        digest = ZERO
+        for at in range(size):
+            digest = mixed(digest, Word(items[Word(start + at)] + 1))
+        slot = first_slot(digest, slots)
+        while slots[Word(slot)]:
+            number = Word(slots[Word(slot)] - 1)
+            if sizes[number] == size:
+                other, at = starts[firsts[number]], 0
+                while at < size and items[Word(other + at)] == items[Word(start + at)]:
+                    at += 1
+                if at == size:
+                    break
+            slot = (slot + 1) & (len(slots) - 1)
+        else:
+            firsts[count], sizes[count] = line, size
+            largest = max(largest, size)
+            count += 1
+            slots[slot] = count
+        numbers[line] = slots[Word(slot)] - 1
+    return count, largest
+
+
+def transpose(sets: Family, chosen: Indices, width: int) -> Family:
+    """Return `width` ascending sets: set `j` has `i` if set `chosen[i]` has `j`."""
+    starts, items = np.zeros(width + 2, np.int64), np.empty(len(sets.items), np.int32)
+    _transpose(*sets, chosen, starts, items)
+    return Family(starts[:-1], items[: starts[-1]])
+
+
+@kernel
+def _transpose(
+    starts: Offsets, items: Indices, chosen: Indices, new_starts: Offsets, new_items: Indices
+) -> None:
+    for place in range(len(chosen)):
+        for at in range(Word(starts[chosen[place]]), Word(starts[chosen[place] + 1])):
+            new_starts[Word(items[at] + 2)] += 1
+    for item in range(1, len(new_starts)):
+        new_starts[item] += new_starts[item - 1]
+    for place in range(len(chosen)):
+        for at in range(Word(starts[chosen[place]]), Word(starts[chosen[place] + 1])):
+            cursor = Word(items[at] + 1)
+            new_items[Word(new_starts[cursor])] = place
+            new_starts[cursor] += 1
+
+
+def take(sets: Family, chosen: Indices) -> Family:
+    """Return the sets at some different positions, in that order."""
+    starts, items = np.empty(len(chosen) + 1, np.int64), np.empty(len(sets.items), np.int32)
+    _take(*sets, chosen, starts, items)
+    return Family(starts, items[: starts[-1]])
+
+
+@kernel
+def _take(
+    starts: Offsets, items: Indices, chosen: Indices, new_starts: Offsets, new_items: Indices
+) -> None:
+    new_starts[0] = 0
+    for place in range(len(chosen)):
+        new_starts[place + 1] = (
+            new_starts[place] + starts[chosen[place] + 1] - starts[chosen[place]]
+        )
+    for place in range(len(chosen)):
+        source, target = starts[chosen[place]], new_starts[place]
+        for at in range(new_starts[place + 1] - target):
+            new_items[Word(target + at)] = items[Word(source + at)]
+
+
+def pair_counts(sets: Family, width: int) -> tuple[float, float]:
+    """Return the sum of the squared sizes of the sets, and the same for their transpose."""
+    return _pair_counts(*sets, np.zeros(width, np.int32))
+
+
+@kernel
+def _pair_counts(starts: Offsets, items: Indices, supports: Indices) -> tuple[float, float]:
+    along = across = 0.0
+    for line in range(len(starts) - 1):
+        size = float(starts[line + 1] - starts[line])
+        along += size * size
+    for at in range(len(items)):
+        supports[np.uint32(items[at])] += 1
+    for item in range(len(supports)):
+        across += float(supports[item]) * supports[item]
+    return along, across
+
+
+@inlined
+def seek(items: Indices, at: int, end: int, wanted: int) -> int:
+    """Return the first place from `at` whose item is at least `wanted`, or `end`.
+
+    Takes steps logarithmic in the distance, so a short set is soon found in a long one.
+    """
+    stride = 1
+    while at < end and items[Word(at)] < wanted:
+        if at + stride < end and items[Word(at + stride)] < wanted:
+            at += stride + 1
+            stride <<= 1
+        else:
+            at += 1
+            stride = (stride >> 2) | 1
+    return at
+
+
+@inlined
+def is_subset(starts: Offsets, items: Indices, part: int, whole: int) -> bool:
+    at, end = starts[whole], starts[whole + 1]
+    for place in range(starts[part], starts[part + 1]):
+        at = seek(items, at, end, items[place])
+        if at == end or items[at] != items[place]:
+            return False
+        at += 1
+    return True

@@ -1,0 +1,131 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import aocstore
+from aocstore.builders import hermes
+from aocstore.builders.hermes import dense
+from aocstore.kernels import threads
+from aocstore.packed import Packed, word_count
+from tests.cases import CASES, DATA, EXPECTED, needs_data
+from tests.oracle import by_definition, described, digest
+
+
+def _bits(context, dual):
+    """Pack the given side, whether or not it is the longer one."""
+    lines = context.columns if dual else context.rows
+    width = len(context.objects if dual else context.attributes)
+    cells = np.zeros((lines.length, 64 * word_count(width)), bool)
+    cells[lines.owners(), lines.items] = True
+    words = np.packbits(cells, bitorder="little").view("<u8")
+    return hermes.by_bits(Packed(words.reshape(lines.length, word_count(width)), width, dual))
+
+
+def _indices(context, dual):
+    return hermes.by_indices(context.rows, len(context.attributes), dual)
+
+
+ROUTES = {
+    "chosen": hermes.build,
+    "bits of rows": lambda context: _bits(context, False),
+    "bits of columns": lambda context: _bits(context, True),
+    "indices of rows": lambda context: _indices(context, False),
+    "indices of columns": lambda context: _indices(context, True),
+}
+every_route = pytest.mark.parametrize("route", ROUTES)
+
+
+def build(route, context):
+    return aocstore.Poset(context, ROUTES[route](context))
+
+
+def arrays(diagram):
+    return [part.tolist() for part in (*diagram[:2], *diagram.covers)]
+
+
+def assert_as_defined(route, cells):
+    context = aocstore.Context.from_array(cells)
+    rows = {str(g): [str(m) for m in np.flatnonzero(row)] for g, row in enumerate(cells)}
+    assert described(build(route, context)) == by_definition(rows, context.attributes)
+
+
+def random_context(height, width, density):
+    return aocstore.Context.from_array(np.random.default_rng(0).random((height, width)) < density)
+
+
+@st.composite
+def tables(draw, heights, widths):
+    """Draw tables with equal, nested, empty and full lines on both sides."""
+    shape = draw(heights), draw(widths)
+    generator = np.random.default_rng(draw(st.integers(0, 2**32)))
+    cells = generator.random(shape) < draw(st.sampled_from([0.03, 0.3, 0.5, 0.9, 0.98]))
+    for lines in (cells, cells.T) if cells.size else ():
+        positions = st.integers(0, len(lines) - 1)
+        for kind, target, source in draw(
+            st.lists(st.tuples(st.integers(0, 4), positions, positions), max_size=4)
+        ):
+            line, other = lines[target], lines[source]
+            line[:] = [False, True, other, line & other, line | other][kind]
+    return cells.T if draw(st.booleans()) else cells
+
+
+@every_route
+@pytest.mark.parametrize("name", CASES)
+def test_known_orders(route, name):
+    case = CASES[name]
+    poset = build(route, case.context())
+    assert (len(poset), poset.edge_count, digest(poset)) == (case.concepts, case.edges, case.digest)
+
+
+@every_route
+@given(tables(st.integers(0, 9), st.integers(0, 9)))
+def test_small_tables_give_the_poset_of_the_definition(route, cells):
+    assert_as_defined(route, cells)
+
+
+@given(tables(st.integers(1, 12), st.sampled_from([63, 64, 65, 127, 128, 129])))
+def test_widths_around_a_word_give_the_poset_of_the_definition(cells):
+    for route in ROUTES:
+        assert_as_defined(route, cells)
+
+
+@pytest.mark.parametrize(
+    "shape", [(1023, 1025, 0.003), (1024, 70, 0.1), (3000, 14, 0.5), (200, 130, 0.97)], ids=str
+)
+def test_routes_agree_past_one_block_and_past_64_different_attributes_in_a_row(shape):
+    context = random_context(*shape)
+    assert len({digest(build(route, context)) for route in ROUTES}) == 1
+
+
+def test_a_long_row_tells_apart_attributes_64_ranks_apart():
+    pairs = np.random.default_rng(0).random((150, 140)) < 0.02
+    cells = np.vstack([np.ones((1, 140), bool), np.eye(140, dtype=bool), pairs])
+    assert_as_defined("indices of rows", cells)
+
+
+@pytest.mark.parametrize("blocks", [0, 1, 500])
+def test_down_sets_that_are_not_kept_give_the_same_diagram(monkeypatch, blocks):
+    context = random_context(3000, 14, 0.5)
+    expected = arrays(hermes.build(context))
+    monkeypatch.setattr(dense, "KEPT_BLOCKS", blocks)
+    assert arrays(hermes.build(context)) == expected
+
+
+@every_route
+def test_the_diagram_does_not_depend_on_the_number_of_threads(monkeypatch, route):
+    context = random_context(2500, 150, 0.03)
+    monkeypatch.setattr(threads, "THREAD_EFFORT", 1)
+    results = []
+    for cpus in (1, 2, 5):
+        monkeypatch.setattr(threads, "available_cpus", lambda cpus=cpus: cpus)
+        results.append(arrays(ROUTES[route](context)))
+    assert results[0] == results[1] == results[2]
+
+
+@needs_data
+@pytest.mark.parametrize("name", EXPECTED)
+def test_real_data(name):
+    poset = aocstore.aoc_poset(aocstore.read(DATA / name), "hermes")
+    expected = [EXPECTED[name][key] for key in ("aoc_concepts", "aoc_edges", "aoc_digest")]
+    assert [len(poset), poset.edge_count, digest(poset)] == expected
