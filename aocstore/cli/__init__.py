@@ -1,0 +1,70 @@
+"""The command line. Commands parse, call the library and print; failures end up here."""
+
+import io
+import os
+import sys
+from typing import NoReturn
+
+import click
+
+from aocstore.cli import editing, maintenance, output, progress, reading
+from aocstore.errors import AocStoreError
+
+# The last two are what a shell reports for a program that SIGINT or SIGPIPE ended.
+_REFUSED, _WRONG_CALL, _INTERRUPTED, _CLOSED_PIPE = 1, 2, 130, 141
+
+
+@click.group(
+    commands=[*editing.COMMANDS, *reading.COMMANDS, *maintenance.COMMANDS],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="aocstore", message="%(package)s %(version)s")
+def commands() -> None:
+    """Keep objects, attributes and their AOC-poset in one SQLite file.
+
+    \b
+    aocstore import zoo.db zoo.jsonl
+    aocstore add zoo.db swan feathers flies swims
+    aocstore show zoo.db swan
+    """
+
+
+def main() -> NoReturn:
+    """Run the command in `sys.argv`, and exit with its status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        status = _run(sys.argv[1:])
+    except KeyboardInterrupt:
+        status = _INTERRUPTED
+    except BrokenPipeError:
+        status = _CLOSED_PIPE
+    if status and sys.stdout:
+        # Python flushes once more as it exits, and would report a failed write again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)
+
+
+def _run(arguments: list[str]) -> int:
+    # click's own `main` prints usage errors on several lines, and a word on Ctrl-C.
+    try:
+        with progress.reporting(), commands.make_context("aocstore", arguments) as context:
+            commands.invoke(context)
+    except click.exceptions.Exit as stop:
+        return stop.exit_code
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return _WRONG_CALL
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "aocstore"
+        output.note(f"{error.format_message()} See '{command} --help'.")
+        return _WRONG_CALL
+    except BrokenPipeError:
+        raise
+    except (AocStoreError, OSError) as error:
+        output.note(str(error))
+        return _REFUSED
+    except MemoryError:
+        output.note("there is not enough memory for this command")
+        return _REFUSED
+    return 0

@@ -1,0 +1,127 @@
+"""Describes an order, or one concept with its neighbours."""
+
+import shutil
+import textwrap
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from aocstore.cli.phrases import Folding, as_json
+
+if TYPE_CHECKING:
+    from aocstore.poset import Concept, Poset
+
+SMALL_ORDER = 60  # concepts
+_OVERVIEW_LENGTH = 15  # concepts
+_CELL_WIDTH = 30  # characters of a folded list in a table
+_LEGEND = "A concept inherits the attributes of those above it, and the objects of those below."
+
+Fields = dict[str, str]
+
+
+def whole_order(poset: "Poset", folding: Folding) -> list[str]:
+    rows = [
+        _row(concept, folding)
+        | {
+            "inherited attributes": folding.names(
+                concept.intent - concept.own_attributes, _CELL_WIDTH
+            )
+        }
+        for concept in sorted(poset, key=lambda concept: (len(concept.intent), concept.id))
+    ]
+    return ["", *_laid_out(rows), "", _LEGEND] if rows else []
+
+
+def overview(poset: "Poset", folding: Folding) -> list[str]:
+    """Describe the largest concepts among the top and those that introduce an attribute."""
+    context = poset.context
+    supports = zip(context.attributes, context.columns.sizes().tolist(), strict=True)
+    first = next(iter(poset))
+    sizes = {} if first.intent else {first: len(context.objects)}
+    for name, support in sorted(supports, key=lambda entry: (-entry[1], entry[0])):
+        sizes[poset.attribute_concept(name)] = support
+        if len(sizes) == _OVERVIEW_LENGTH:
+            break
+    rows = [
+        _row(concept, folding) | {"all objects": f"{size:,}"} for concept, size in sizes.items()
+    ]
+    folding.folded = True
+    return [
+        "",
+        f"The {len(rows)} concepts with the most common attributes:",
+        "",
+        *_laid_out(rows),
+        "",
+        "Give the name of an object or attribute to see its concept and neighbours.",
+    ]
+
+
+def neighbourhood(
+    kind: str, name: str, concept: "Concept", data: Any, folding: Folding
+) -> list[str]:
+    own_attributes, own_objects = concept.own_attributes, concept.own_objects
+    fields = {
+        "own attributes": folding.names(own_attributes),
+        "inherited attributes": folding.names(concept.intent - own_attributes),
+        "own objects": folding.names(own_objects),
+        "inherited objects": folding.names(concept.extent - own_objects),
+        "parents": "\n".join(folding.lines(concept.parents, folding.concept)),
+        "children": "\n".join(folding.lines(concept.children, folding.concept)),
+        "data": "" if data is None else folding.clipped(as_json(data)),
+    }
+    return [f"The {kind} {folding.name(name)} is at concept #{concept.id}", *_block(fields)]
+
+
+def reduced_record(concept: "Concept") -> dict[str, Any]:
+    return {
+        "id": concept.id,
+        "own_objects": sorted(concept.own_objects),
+        "own_attributes": sorted(concept.own_attributes),
+        "parents": _ids(concept.parents),
+        "children": _ids(concept.children),
+    }
+
+
+def full_record(concept: "Concept") -> dict[str, Any]:
+    full = {"extent": sorted(concept.extent), "intent": sorted(concept.intent)}
+    return reduced_record(concept) | full
+
+
+def _ids(concepts: Iterable["Concept"]) -> list[int]:
+    return [concept.id for concept in concepts]
+
+
+def _row(concept: "Concept", folding: Folding) -> Fields:
+    return {
+        "concept": f"#{concept.id}",
+        "parents": folding.joined(_ids(concept.parents), "#{}".format, _CELL_WIDTH),
+        "own attributes": folding.names(concept.own_attributes, _CELL_WIDTH),
+        "own objects": folding.names(concept.own_objects, _CELL_WIDTH),
+    }
+
+
+def _laid_out(rows: Sequence[Fields]) -> list[str]:
+    """Make a table if it fits the screen, and else a block for each row, so no name is cut."""
+    from rich.cells import cell_len, set_cell_size
+
+    table = [list(rows[0]), *([cell or "-" for cell in row.values()] for row in rows)]
+    widths = [max(map(cell_len, column)) + 2 for column in zip(*table, strict=True)]
+    if sum(widths) - 2 <= _screen_width():
+        return ["".join(map(set_cell_size, cells, widths)).rstrip() for cells in table]
+    return [line for row in rows for line in [f"Concept {row.pop('concept')}", *_block(row)]]
+
+
+def _block(fields: Fields) -> list[str]:
+    indent = max(map(len, fields)) + 4
+    wrapper = textwrap.TextWrapper(
+        max(_screen_width() - indent, 20), break_long_words=False, break_on_hyphens=False
+    )
+    lines = []
+    for heading, value in fields.items():
+        wrapped = [line for part in value.split("\n") for line in wrapper.wrap(part)]
+        for position, line in enumerate(wrapped):
+            lines.append(f"  {'' if position else heading}".ljust(indent) + line)
+    return lines
+
+
+def _screen_width() -> int:
+    return shutil.get_terminal_size((120, 24)).columns

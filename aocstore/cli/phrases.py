@@ -1,0 +1,88 @@
+"""Names, lists and counts as text for people. No name can act on a terminal or forge a line."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from aocstore.poset import Concept
+
+T = TypeVar("T")
+
+_LIST_WIDTH = 70  # characters of a folded list
+_LINE_COUNT = 10  # lines of a folded list
+# Control characters, line separators, and the marks that reorder the text after them.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_AMBIGUOUS_IN_LIST = re.compile(r'^\s|\s$|, |^"')
+
+
+def escaped(text: str) -> str:
+    return _UNSAFE.sub(lambda match: json.dumps(match[0])[1:-1], text)
+
+
+def plain(name: str) -> str:
+    r"""Give a name as it is, or as a JSON string if it is unsafe or could be taken for one.
+
+    >>> print(plain("C:\\tmp"), plain("two\nlines"))
+    C:\tmp "two\nlines"
+    """
+    return as_json(name) if name.startswith('"') or _UNSAFE.search(name) else name
+
+
+def as_json(value: object) -> str:
+    return escaped(json.dumps(value, ensure_ascii=False))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def totals(counts: Mapping[str, int]) -> str:
+    nouns = ("object", "attribute", "incidence", "concept", "edge")
+    return ", ".join(counted(counts[f"{noun}s"], noun) for noun in nouns)
+
+
+class Folding:
+    """Shortens long text and lists, unless the user asked for all, and knows whether it did."""
+
+    def __init__(self, show_all: bool) -> None:
+        self.show_all = show_all
+        self.folded = False
+
+    def clipped(self, text: str) -> str:
+        if self.show_all or len(text) <= 2 * _LIST_WIDTH:
+            return text
+        self.folded = True
+        return f"{text[: 2 * _LIST_WIDTH]}..."
+
+    def name(self, name: str) -> str:
+        return self.clipped(as_json(name) if _AMBIGUOUS_IN_LIST.search(name) else plain(name))
+
+    def names(self, names: Iterable[str], width: int = _LIST_WIDTH) -> str:
+        return self.joined(sorted(names), self.name, width)
+
+    def joined(self, items: Sequence[T], word: Callable[[T], str], width: int = _LIST_WIDTH) -> str:
+        words: list[str] = []
+        for text in map(word, items):
+            width -= len(text) + len(", ")
+            if words and width < 0 and not self.show_all:
+                self.folded = True
+                return f"{', '.join(words)} and {len(items) - len(words):,} more"
+            words.append(text)
+        return ", ".join(words)
+
+    def lines(self, items: Sequence[T], line: Callable[[T], str]) -> list[str]:
+        """Describe the first items, one a line, and never call `line` on the others."""
+        if self.show_all or len(items) <= _LINE_COUNT:
+            return list(map(line, items))
+        self.folded = True
+        return [*map(line, items[:_LINE_COUNT]), f"... and {len(items) - _LINE_COUNT:,} more"]
+
+    def concept(self, concept: "Concept") -> str:
+        """Refer to a concept by its id and its own attributes, or else its own objects."""
+        labels = concept.own_attributes or concept.own_objects
+        return f"#{concept.id} ({self.names(labels, _LIST_WIDTH // 2)})"
+
+    def hint(self) -> list[str]:
+        return ["Long lists are folded; --all shows everything."] if self.folded else []

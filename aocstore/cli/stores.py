@@ -1,0 +1,60 @@
+"""Opens what a command is given as STORE."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+import aocstore
+from aocstore.cli import options
+from aocstore.errors import InputError
+from aocstore.formats import format_of
+from aocstore.formats.text import STANDARD_INPUT, label
+
+if TYPE_CHECKING:
+    from aocstore.store import Store
+
+
+def check_writable(path: str) -> None:
+    if _is_context_file(path):
+        raise InputError(
+            f"{label(path)} names a context file, but this command changes a store; "
+            "give the store first, with a name such as store.db"
+        )
+
+
+def for_writing(path: str, create: bool = False) -> "Store":
+    check_writable(path)
+    return aocstore.open(path, create=create)
+
+
+def reads_store(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the argument STORE, and call it with one revision of that store or file."""
+
+    @options.store
+    @options.format
+    @options.encoding
+    @wraps(command)
+    def with_store(path: str, format: str | None, encoding: str | None, **others: Any) -> None:
+        with _for_reading(path, format, encoding) as store, store.snapshot():
+            command(store, **others)
+
+    return with_store
+
+
+@contextmanager
+def _for_reading(path: str, format: str | None, encoding: str | None) -> Iterator["Store"]:
+    if format is None and not _is_context_file(path):
+        with aocstore.open(path, readonly=True) as store:
+            yield store
+    else:
+        context = aocstore.read(path, format, encoding)
+        with TemporaryDirectory() as folder, aocstore.open(Path(folder, "context.db")) as store:
+            store.load(context)
+            yield store
+
+
+def _is_context_file(path: str) -> bool:
+    return path == STANDARD_INPUT or format_of(path) is not None

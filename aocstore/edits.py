@@ -1,0 +1,95 @@
+"""Edits as JSON records: checking one, applying one, and applying a stream of them."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+from aocstore.errors import InputError, UnknownNameError
+from aocstore.formats.records import Record, check_record, parse_json
+from aocstore.formats.text import Text, located
+from aocstore.names import quoted
+
+if TYPE_CHECKING:
+    from aocstore.store import Change, Store
+
+BATCH_SIZE = 1000  # edits in one transaction of a stream, so that other writers get their turn
+
+# Each operation is the `Store` method of that name. It takes the required keys in this order, and
+# the optional ones by name.
+_OPERATIONS = {
+    "set_object": (("object", "attributes"), ("data",)),
+    "add_object": (("object", "attributes"), ("data",)),
+    "remove_object": (("object",), ()),
+    "add_attribute": (("attribute",), ("objects",)),
+    "remove_attribute": (("attribute",), ()),
+}
+
+
+class Edit(NamedTuple):
+    """One well-formed edit, which a store may still refuse for the names that it has."""
+
+    operation: str
+    record: Record
+
+    @classmethod
+    def from_record(cls, record: object) -> Self:
+        """Check a parsed JSON value. Without the key "op", it sets an object.
+
+        >>> Edit.from_record({"object": "owl", "attributes": ["flies"]}).operation
+        'set_object'
+        """
+        operation = record.get("op", "set_object") if isinstance(record, dict) else "set_object"
+        if not isinstance(operation, str) or operation not in _OPERATIONS:
+            raise InputError(f'unknown "op" {quoted(operation)}; use {", ".join(_OPERATIONS)}')
+        required, optional = _OPERATIONS[operation]
+        return cls(operation, check_record(record, required, (*optional, "op")))
+
+    def apply(self, store: "Store") -> "Change":
+        required, optional = _OPERATIONS[self.operation]
+        options = {key: self.record[key] for key in optional if key in self.record}
+        change: Change = getattr(store, self.operation)(*map(self.record.get, required), **options)
+        return change
+
+
+class Receipt(NamedTuple):
+    """The edits on these lines are durable, and the store has them from this revision on."""
+
+    lines: list[int]
+    revision: int
+
+
+def apply_stream(store: "Store", pieces: Iterable[Text]) -> Iterator[Receipt]:
+    """Apply one edit a line, and yield a receipt after each commit.
+
+    The next piece is asked for only when all earlier edits have their receipts and the store is
+    unlocked. A bad line raises an `InputError`, after the receipt for the edits before it.
+    """
+    for piece in pieces:
+        lines = piece.filled_lines()
+        while batch := list(islice(lines, BATCH_SIZE)):
+            applied, refusal = [], None
+            with store.transaction() as change:
+                try:
+                    for number, line in batch:
+                        applied.append(_apply_line(store, piece.source, number, line))
+                except InputError as error:
+                    refusal = error
+            if applied:
+                yield Receipt(applied, change.revision)
+            if refusal:
+                raise refusal
+
+
+def apply_atomically(store: "Store", text: Text) -> Receipt:
+    """Apply one edit a line in a single transaction, or none if any line is bad."""
+    with store.transaction() as change:
+        applied = [_apply_line(store, text.source, *line) for line in text.filled_lines()]
+    return Receipt(applied, change.revision)
+
+
+def _apply_line(store: "Store", source: str, number: int, line: str) -> int:
+    try:
+        Edit.from_record(parse_json(line)).apply(store)
+    except (InputError, UnknownNameError) as error:
+        raise located(source, number, error) from None
+    return number

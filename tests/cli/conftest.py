@@ -1,0 +1,65 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+import aocstore
+from tests.cases import ROOT
+
+SAMPLE = ROOT / "docs" / "samples" / "zoo.jsonl"
+
+
+class CommandLine:
+    """Runs the real program in a folder of its own."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def start(self, *arguments, environment=(), **streams):
+        inherited = {key: value for key, value in os.environ.items() if key != "PYTHONUNBUFFERED"}
+        return subprocess.Popen(
+            [sys.executable, "-m", "aocstore", *arguments],
+            cwd=self.folder,
+            env=inherited | {"COLUMNS": "120"} | dict(environment),
+            encoding="utf-8",
+            errors="surrogateescape",
+            **dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE) | streams,
+        )
+
+    def run(self, *arguments, input="", status=0, environment=()):
+        with self.start(*arguments, environment=environment) as process:
+            out, err = process.communicate(input)
+        assert process.returncode == status, err
+        return subprocess.CompletedProcess(arguments, status, out, err)
+
+    def __call__(self, *arguments, **options):
+        return self.run(*arguments, **options).stdout
+
+    def json(self, *arguments, **options):
+        return json.loads(self(*arguments, "--json", **options))
+
+    def refusal(self, *arguments, status=1, **options):
+        result = self.run(*arguments, status=status, **options)
+        assert result.stdout == ""
+        [line] = result.stderr.splitlines()
+        return line
+
+    def store(self, rows):
+        """Make s.db from a mapping of objects to their attributes."""
+        with aocstore.open(self.folder / "s.db") as store:
+            store.load(aocstore.Context(rows))
+
+
+@pytest.fixture
+def cli(tmp_path):
+    return CommandLine(tmp_path)
+
+
+@pytest.fixture
+def zoo(tmp_path):
+    """The sample as zoo.db, held open so that a test can look at what a command did."""
+    with aocstore.open(tmp_path / "zoo.db") as store:
+        store.load(aocstore.read(SAMPLE))
+        yield store

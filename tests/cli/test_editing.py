@@ -1,0 +1,94 @@
+import pytest
+
+import aocstore
+from tests.cases import DATA, EXPECTED, needs_data
+from tests.oracle import digest
+
+
+def test_import_takes_files_and_standard_input_in_one_revision(cli):
+    (cli.folder / "a.dat").write_text("a b\nc\n")
+    result = cli.run("import", "s.db", "a.dat", "-", "--format", "fimi", input="a\n")
+    assert result.stderr == "<stdin> replaced 1 object of earlier files: '0'\n"
+    assert cli.json("info", "s.db") == {
+        "objects": 2,
+        "attributes": 2,
+        "incidences": 2,
+        "concepts": 2,
+        "edges": 0,
+        "revision": 1,
+    }
+
+
+@needs_data
+def test_import_of_real_data(cli):
+    name = "debian-tags.jsonl.gz"
+    assert f"{EXPECTED[name]['aoc_edges']:,} edges" in cli("import", "s.db", DATA / name)
+    with aocstore.open(cli.folder / "s.db") as store:
+        assert digest(store.poset()) == EXPECTED[name]["aoc_digest"]
+
+
+def test_add_and_remove_give_back_the_order(cli, zoo):
+    before = digest(zoo.poset())
+    added = cli("add", "zoo.db", "seal", "fur", "swims", "--data", f"[{2**70}]")
+    seal, otter = zoo.object_concept("seal").id, zoo.object_concept("otter").id
+    assert f"+ object seal at #{seal}\n" in added
+    assert f"+ edge #{otter} (otter) under #{seal} (seal)\n" in added
+    assert zoo.get_object("seal").data == [2**70]
+    assert f"- concept #{seal}\n" in cli("remove", "zoo.db", "seal", "seal")
+    assert digest(zoo.poset()) == before
+
+
+def test_replace_keeps_the_data_unless_it_is_given(cli, zoo):
+    cli("add", "zoo.db", "ostrich", "runs", "--replace")
+    assert zoo.find(["runs"]) == ["ostrich"]
+    assert zoo.get_object("ostrich").data == {"height_cm": 250}
+    cli("add", "zoo.db", "ostrich", "runs", "--replace", "--data", "null")
+    assert zoo.get_object("ostrich").data is None
+    assert "Nothing changed" in cli("add", "zoo.db", "ostrich", "runs", "--replace")
+
+
+def test_attributes_are_added_and_removed(cli, zoo):
+    assert cli.json("attribute", "add", "zoo.db", "nocturnal", "bat", "owl")["revision"] == 2
+    assert zoo.find(["nocturnal"]) == ["bat", "owl"]
+    cli("attribute", "remove", "zoo.db", "nocturnal", "fur")
+    assert sorted(zoo.context().attributes) == ["feathers", "flies", "hunts", "swims"]
+
+
+def test_a_large_change_is_folded(cli):
+    attributes = [f"m{j}" for j in range(200)]
+    folded = cli("add", "a.db", "g", *attributes)
+    assert "... and 190 more" in folded and "--all" in folded
+    assert cli("add", "b.db", "g", *attributes, "--all").count("+ attribute") == 200
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["add", "zoo.db", "owl"], "already has an object 'owl'; use --replace"),
+        (["remove", "zoo.db", "owl", "yeti"], "'yeti'"),
+        (["attribute", "add", "zoo.db", "big", "owl", "yeti"], "'yeti'"),
+        (["attribute", "remove", "zoo.db", "fur", "fins"], "'fins'"),
+        (["import", "zoo.db", "good.dat", "bad.jsonl"], "bad.jsonl:1: malformed JSON"),
+        (["import", "new.db", "good.dat", "bad.jsonl"], "bad.jsonl:1: malformed JSON"),
+        (["import", "new.db", "-"], "<stdin>: the format is unknown"),
+        (["import", "good.dat", "zoo.db"], "good.dat names a context file"),
+        (["add", "new.JSONL.gz", "g"], "names a context file"),
+        (["add", "new.db", "g", ""], "cannot be empty"),
+        (["add", "new.db", b"\xff"], "lone surrogate"),
+        (["add", "new.db", "g", "--data", "{legs: 2}"], "--data: malformed JSON"),
+        (["add", "notes.txt", "g"], "notes.txt"),
+        (["apply", "new.db", "absent.jsonl"], "absent.jsonl: No such file"),
+        (["remove", "new.db", "g"], "new.db"),
+        (["attribute", "add", "new.db", "m"], "new.db"),
+        (["rebuild", "new.db"], "new.db"),
+        (["info", "new.db"], "new.db"),
+    ],
+)
+def test_a_refusal_is_one_line_and_changes_nothing(cli, zoo, arguments, cause):
+    files = {"good.dat": "a\n", "bad.jsonl": "{]\n", "notes.txt": "Not a store.\n" * 50}
+    for name, text in files.items():
+        (cli.folder / name).write_text(text)
+    assert cause in cli.refusal(*arguments)
+    assert zoo.revision == 1
+    others = [path for path in cli.folder.iterdir() if not path.name.startswith("zoo.db")]
+    assert {path.name: path.read_text() for path in others} == files

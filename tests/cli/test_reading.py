@@ -1,0 +1,90 @@
+import json
+
+import pytest
+
+from tests.cases import CASES
+from tests.cli.conftest import SAMPLE
+
+
+@pytest.mark.parametrize("command", [["info"], ["show", "owl"], ["find", "fur"], ["verify"]])
+def test_a_context_file_stands_in_for_a_store(cli, zoo, command):
+    name, *rest = command
+    temporary = cli.folder / "temporary"
+    temporary.mkdir()
+    assert cli(name, SAMPLE, *rest, environment={"TMPDIR": temporary}) == cli(name, "zoo.db", *rest)
+    assert not list(temporary.iterdir())
+
+
+def test_find_says_when_an_attribute_is_unknown(cli, zoo):
+    assert cli.json("find", "zoo.db", "flies", "hunts") == ["bat", "owl"]
+    result = cli.run("find", "zoo.db", "flies", "fins")
+    assert (result.stdout, result.stderr) == (
+        "",
+        "there is no attribute 'fins', so no object has it\n",
+    )
+
+
+def test_show_has_the_whole_order_as_json(cli, zoo):
+    concepts = cli.json("show", "zoo.db")["concepts"]
+    edges = [(concept["id"], parent) for concept in concepts for parent in concept["parents"]]
+    assert sorted(edges) == sorted(zoo.poset().edges())
+    ostrich = cli.json("show", "zoo.db", "ostrich")
+    assert ostrich["object"]["extent"] == ["duck", "ostrich", "owl", "penguin"]
+    assert (ostrich["attribute"], ostrich["data"]) == (None, {"height_cm": 250})
+
+
+def test_show_has_both_meanings_of_a_name(cli):
+    cli.store(CASES["shared names"].rows)
+    shown = cli("show", "s.db", "a")
+    assert "The object a is at" in shown and "The attribute a is at" in shown
+    assert cli.refusal("show", "s.db", "z") == "there is no object or attribute 'z'"
+
+
+def test_show_of_an_empty_store(cli):
+    cli.store({})
+    assert cli("show", "s.db") == "0 objects, 0 attributes, 0 incidences, 0 concepts, 0 edges\n"
+
+
+def test_show_folds_a_large_order_unless_asked(cli):
+    cli.store({f"g{i}": ["all", f"m{i}"] for i in range(300)})
+    assert len(cli("show", "s.db").splitlines()) < 30
+    assert "... and 290 more" in cli("show", "s.db", "all")
+    for name in ([], ["all"]):
+        everything = cli("show", "s.db", *name, "--all")
+        assert all(f"g{i}" in everything for i in range(300)) and "more" not in everything
+
+
+def test_a_narrow_screen_gets_blocks(cli, zoo):
+    shown = cli("show", "zoo.db", environment={"COLUMNS": "50"})
+    assert shown.count("Concept #") == len(zoo.poset())
+
+
+@pytest.mark.parametrize("command", [["show"], ["show", "m"], ["find", "m"], ["changes"]])
+def test_names_are_only_text(cli, command):
+    names = ["list[int]", "[/x]", "\x1b[2Jgone", "two\nlines", "a\x9bb", "\u202eback"]
+    cli.store({name: ["m", name] for name in names})
+    shown = cli(command[0], "s.db", *command[1:])
+    assert shown.replace("\n", "").isprintable()
+    assert all(text in shown for text in [*names[:2], *map(json.dumps, names[2:])])
+
+
+def test_output_does_not_depend_on_hashing(cli):
+    def transcript(seed):
+        commands = [
+            ["import", SAMPLE],
+            ["add", "eel", "swims", "a", "b"],
+            ["show"],
+            ["changes", "--json"],
+        ]
+        environment = {"PYTHONHASHSEED": seed}
+        return [cli(name, f"{seed}.db", *rest, environment=environment) for name, *rest in commands]
+
+    assert transcript("1") == transcript("2")
+
+
+def test_changes_are_chosen_by_revision(cli, zoo):
+    change = zoo.remove_object("owl")
+    zoo.remove_object("bat")
+    listed = cli.json("changes", "zoo.db", "--since", "1", "--limit", "1")
+    assert listed == [json.loads(json.dumps(change.as_dict()))]
+    assert cli("changes", "zoo.db", "--since", "3") == ""
