@@ -1,0 +1,41 @@
+"""Make .venv if need be, and install aocstore there. The argument `test` adds the test tools."""
+
+import fcntl
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+ENVIRONMENT = ROOT / ".venv"
+PYTHON = ENVIRONMENT / "bin" / "python"
+UNFINISHED = ENVIRONMENT / "unfinished"
+
+
+def set_up(purpose: str) -> None:
+    fcntl.flock(os.open(ROOT, os.O_RDONLY), fcntl.LOCK_EX)  # until this process ends
+    print(f"Installing aocstore and its libraries in {ENVIRONMENT}; later runs skip this.")
+    if UNFINISHED.exists() or not PYTHON.exists():
+        # An interrupted first set-up can leave any package half written, even pip.
+        shutil.rmtree(ENVIRONMENT, ignore_errors=True)
+        ENVIRONMENT.mkdir(exist_ok=True)
+        UNFINISHED.touch()
+        run(sys.executable, "-m", "venv", ENVIRONMENT)
+    package = ".[dev]" if purpose == "test" else "."
+    run(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-e", package)
+    # With PYTHONDONTWRITEBYTECODE set, every start would otherwise compile the source again.
+    run(PYTHON, "-m", "compileall", "-q", "aocstore")
+    UNFINISHED.unlink(missing_ok=True)
+
+
+def run(*command: str | Path) -> None:
+    if subprocess.run(command, cwd=ROOT).returncode:
+        sys.exit(f"The set-up failed at: {' '.join(map(str, command))}")
+
+
+if __name__ == "__main__":
+    try:
+        set_up(sys.argv[1])
+    except KeyboardInterrupt:
+        sys.exit(130)
