@@ -35,7 +35,7 @@ def headline(change: "Change") -> str:
 def described(
     change: "Change", folding: Folding, refer: Callable[[int], str] = "#{}".format
 ) -> list[str]:
-    """List the names, concepts and edges that changed. `refer` names the ends of an edge."""
+    """List the names, concepts and edges that changed. `refer` names a concept by its id."""
 
     def label(kind: str, entry: tuple[str, tuple[int | None, int | None]]) -> str:
         name, (before, after) = entry
@@ -60,6 +60,7 @@ def described(
         *folding.lines(sorted(change.attributes.items()), partial(label, "attribute")),
         *folding.lines(sorted(change.concepts_added), partial(concept, "+")),
         *folding.lines(sorted(change.concepts_removed), partial(concept, "-")),
+        *folding.lines(sorted(change.concepts_relabelled), lambda one: f"~ concept {refer(one)}"),
         *folding.lines(sorted(change.edges_added), partial(edge, "+")),
         *folding.lines(sorted(change.edges_removed), partial(edge, "-")),
     ]
