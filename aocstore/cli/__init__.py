@@ -1,5 +1,6 @@
 """The command line. Commands parse, call the library and print; failures end up here."""
 
+import gc
 import io
 import os
 import sys
@@ -31,6 +32,8 @@ def commands() -> None:
 
 def main() -> NoReturn:
     """Run the command in `sys.argv`, and exit with its status."""
+    # Imports and loads make many objects and little garbage, so collecting often only costs time.
+    gc.set_threshold(100_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -42,6 +45,7 @@ def main() -> NoReturn:
     if status and sys.stdout:
         # Python flushes once more as it exits, and would report a failed write again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    gc.freeze()  # spares the exit a last collection; all files are closed by now
     sys.exit(status)
 
 
