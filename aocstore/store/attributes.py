@@ -1,0 +1,134 @@
+"""The attribute table behind a cache: names, keys, and which attributes are rare."""
+
+import sqlite3
+from collections.abc import Collection, Iterable
+from itertools import repeat
+from typing import cast
+
+from aocstore.incremental.sets import Bits, Keys, highest
+from aocstore.store import schema
+from aocstore.store.codec import to_json
+from aocstore.store.journal import AttributeImage, Journal
+from aocstore.store.postings import NO_ATTRIBUTE
+from aocstore.store.sql import DamagedOrderError, insert_rows, interleaved
+
+_SELECT = "SELECT a.key, name, declared, weight FROM json_each(?) j CROSS JOIN attribute a ON "
+_BYTES_EACH = 350
+
+
+class Attributes:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self._highest_deleted = -1
+        self.forget()
+
+    def forget(self) -> None:
+        self._keys: dict[str, int] = {}
+        self._names: dict[int, str] = {}
+        self._ranks: dict[int, int] = {}
+        self._declared: set[int] = set()
+
+    @property
+    def cached_bytes(self) -> int:
+        return _BYTES_EACH * len(self._keys)
+
+    def count(self) -> int:
+        return int(self._db.execute("SELECT count(*) FROM attribute").fetchone()[0])
+
+    def keys(self, names: Collection[str]) -> list[int | None]:
+        """Return the key of each name, or None where there is no such attribute."""
+        keys = list(map(self._keys.get, names))
+        if None in keys:
+            missing = [name for name in names if name not in self._keys]
+            self._remember(self._db.execute(_SELECT + "name = j.value", (to_json(missing),)))
+            keys = list(map(self._keys.get, names))
+        return keys
+
+    def names(self, keys: Collection[int]) -> list[str]:
+        try:
+            return list(map(self._names.__getitem__, keys))
+        except KeyError:
+            self._fetch(keys)
+            return self.names(keys)
+
+    def declared(self, keys: Collection[int]) -> set[int]:
+        self._fetch(keys)
+        return self._declared.intersection(keys)
+
+    def rarest(self, intent: Keys) -> int:
+        """Guess the attribute that the fewest concepts have. Among equals, the newest."""
+        if not intent:
+            return NO_ATTRIBUTE
+        if type(intent) is Bits:
+            return highest(intent)
+        try:
+            return min(intent, key=self._ranks.__getitem__)
+        except KeyError:
+            self._fetch(intent)
+            return self.rarest(intent)
+
+    def weight(self, key: int) -> int:
+        self._fetch([key])
+        return self._ranks[key] + key >> 32
+
+    def reweigh(self, keys: Collection[int], step: int) -> None:
+        self._db.executemany(
+            "UPDATE attribute SET weight = weight + ? WHERE key = ?", zip(repeat(step), keys)
+        )
+        for key in self._ranks.keys() & keys:
+            self._ranks[key] += step << 32
+
+    def ensure(self, names: Collection[str], journal: Journal) -> tuple[list[int], list[int]]:
+        """Return the key of each name, and the keys that had to be created."""
+        keys = self.keys(names)
+        if None not in keys:
+            return cast(list[int], keys), []
+        missing = list(dict.fromkeys([name for name in names if name not in self._keys]))
+        (last,) = self._db.execute("SELECT coalesce(max(key), -1) FROM attribute").fetchone()
+        first = max(last, self._highest_deleted) + 1
+        created = list(range(first, first + len(missing)))
+        if self._highest_deleted >= 0:
+            # A name that returns within a transaction gets its key back, so that intents compare.
+            images = map(journal.first_attributes().get, missing)
+            created = [old.key if old else key for old, key in zip(images, created, strict=True)]
+        zeros = [0] * len(missing)
+        insert_rows(self._db, schema.attribute, interleaved(created, missing, zeros, zeros))
+        self._remember(zip(created, missing, zeros, zeros, strict=True))
+        for key, name in zip(created, missing, strict=True):
+            journal.note_attribute(name, None, AttributeImage(key, False))
+        return list(map(self._keys.__getitem__, names)), created
+
+    def declare(self, keys: Collection[int], journal: Journal) -> None:
+        fresh = sorted(set(keys) - self.declared(keys))
+        self._db.executemany("UPDATE attribute SET declared = 1 WHERE key = ?", zip(fresh))
+        self._declared.update(fresh)
+        for key in fresh:
+            journal.note_attribute(
+                self._names[key], AttributeImage(key, False), AttributeImage(key, True)
+            )
+
+    def delete(self, keys: Collection[int], journal: Journal) -> None:
+        for key, name in zip(keys, self.names(keys), strict=True):
+            journal.note_attribute(name, AttributeImage(key, key in self._declared), None)
+            del self._keys[name], self._names[key], self._ranks[key]
+            self._declared.discard(key)
+            self._highest_deleted = max(key, self._highest_deleted)
+        self._db.executemany("DELETE FROM attribute WHERE key = ?", zip(keys))
+
+    def release_keys(self) -> None:
+        """Between transactions, let the keys of deleted attributes be used again."""
+        self._highest_deleted = -1
+
+    def _fetch(self, keys: Collection[int]) -> None:
+        if missing := [key for key in keys if key not in self._names]:
+            self._remember(self._db.execute(_SELECT + "a.key = j.value", (to_json(missing),)))
+            if not all(map(self._names.__contains__, missing)):
+                raise DamagedOrderError("an intent has an attribute that is gone")
+
+    def _remember(self, rows: Iterable[tuple[int, str, int, int]]) -> None:
+        for key, name, declared, weight in rows:
+            self._keys[name] = key
+            self._names[key] = name
+            self._ranks[key] = (weight << 32) - key
+            if declared:
+                self._declared.add(key)

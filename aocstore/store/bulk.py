@@ -1,0 +1,256 @@
+"""Load many rows at once, by edits or by a batch build, and rebuild the order."""
+
+import logging
+import struct
+from collections.abc import Sequence
+from itertools import compress, count
+from typing import NamedTuple
+
+import numpy as np
+import orjson
+
+from aocstore.context import Context
+from aocstore.family import Family
+from aocstore.incremental.sets import EMPTY, key_set
+from aocstore.names import encode_data
+from aocstore.store import schema
+from aocstore.store.codec import family_to_json, from_blob, to_json
+from aocstore.store.edits import RowEdits
+from aocstore.store.journal import ConceptImage, ObjectImage
+from aocstore.store.log import SUMMARY_ABOVE
+from aocstore.store.plan import ConceptRow, Plan, build
+from aocstore.store.session import Session
+from aocstore.store.snapshot import Relation, read_relation
+from aocstore.store.sql import insert_rows, interleaved
+from aocstore.store.verify import index_differences
+
+logger = logging.getLogger(__name__)
+
+# Microseconds, measured: an edit for each changed row and incidence, against a batch build for
+# each object and incidence of the whole store.
+_EDIT_ROW, _EDIT_INCIDENCE = 120, 8
+_BATCH_START, _BATCH_ROW, _BATCH_INCIDENCE = 3_000, 8, 0.5
+_POSTINGS_AT_ONCE = 2**18
+
+
+class _Rows(NamedTuple):
+    """Objects to write, with their attributes as keys and as JSON, and what they replace."""
+
+    names: list[str]
+    rows: Family
+    texts: list[str]
+    data: list[str | None]
+    old: list[ObjectImage | None]
+
+
+def load(session: Session, context: Context) -> None:
+    """Add or replace the objects of `context`, and declare what it declares."""
+    data = {name: encode_data(value, name) for name, value in context.data.items()}
+    attributes, journal = session.attributes, session.order.journal
+    (last_object,) = session.db.execute("SELECT coalesce(max(key), 0) FROM object").fetchone()
+    was_empty = not last_object and not session.order.bottom.attributes
+    keys, created = attributes.ensure(context.attributes, journal)
+    attributes.declare(
+        list(compress(keys, map(context.declared.__contains__, context.attributes))), journal
+    )
+    rows = context.rows if keys == list(range(len(keys))) else context.rows.renamed(np.array(keys))
+    changed = _changed(session, context.objects, rows, data, any_stored=last_object > 0)
+    if _edits_are_cheaper(session, changed):
+        edits = RowEdits(session, created)
+        for i, row in enumerate(changed.rows.lists()):
+            session.trim()
+            edits.put(
+                changed.names[i], key_set(row), changed.texts[i], changed.data[i], changed.old[i]
+            )
+        edits.finish()
+    else:
+        large = len(changed.names) > SUMMARY_ABOVE // 2
+        journal.filled |= large and was_empty and not journal.holds_images()
+        _load_by_batch(session, changed, last_object + 1)
+        journal.summarised |= len(journal.objects) + len(journal.concepts) > SUMMARY_ABOVE
+
+
+def rebuild(session: Session, algorithm: str) -> None:
+    """Derive the order from the relation again. A sound store stays exactly as it is."""
+    relation = read_relation(session)
+    used = _used_attributes(relation)
+    plan = Plan(session, used, build(used, algorithm, verifying=True))
+    sound = (
+        len(used.attributes) == len(relation.attributes)
+        and np.array_equal(plan.object_concepts, relation.concepts)
+        and not any(plan.differences())
+        and not any(index_differences(session, plan))
+    )
+    if not sound:
+        # Readers of the log never saw the damage, so the repair sends them to a snapshot.
+        session.order.journal.summarised = True
+        session.db.execute("DELETE FROM posting")
+        _repoint(session, relation, plan)
+        _write_order(session, relation, used, plan, all_postings=True)
+        _touch_concepts_of_objects(session)
+
+
+def _changed(
+    session: Session,
+    names: Sequence[str],
+    rows: Family,
+    data: dict[str, str | None],
+    any_stored: bool,
+) -> _Rows:
+    """Leave out the objects that are stored just so. One with no data given keeps its own."""
+    texts = family_to_json(rows)
+    values = list(map(data.get, names))
+    old: list[ObjectImage | None] = [None] * len(names)
+    if not any_stored:
+        return _Rows(list(names), rows, texts, values, old)
+    query = """
+        SELECT j.key, concept, attributes, data
+        FROM json_each(?) j CROSS JOIN object ON name = j.value"""
+    differs = [True] * len(names)
+    for i, concept, text, stored in session.db.execute(query, (orjson.dumps(names).decode(),)):
+        values[i] = data.get(names[i], stored)
+        if text == texts[i] and values[i] == stored:
+            differs[i] = False
+        else:
+            old[i] = ObjectImage(concept, text, stored)
+    return _Rows(
+        list(compress(names, differs)),
+        rows.take(np.flatnonzero(differs)),
+        list(compress(texts, differs)),
+        list(compress(values, differs)),
+        list(compress(old, differs)),
+    )
+
+
+def _edits_are_cheaper(session: Session, changed: _Rows) -> bool:
+    rows, incidences = len(changed.names), len(changed.rows.items)
+    replaced = rows - changed.old.count(None)
+    by_edits = (_EDIT_ROW * rows + _EDIT_INCIDENCE * incidences) * (1 + replaced / max(rows, 1))
+    each = _BATCH_ROW + _BATCH_INCIDENCE * incidences / max(rows, 1)
+    # The number of stored objects at which both cost the same; counting stops there.
+    even = int((by_edits - _BATCH_START) / each) - (rows - replaced)
+    query = "SELECT 1 FROM object INDEXED BY object_by_concept LIMIT 1 OFFSET ?"
+    return even < 0 or session.db.execute(query, (even,)).fetchone() is not None
+
+
+def _load_by_batch(session: Session, changed: _Rows, first_key: int) -> None:
+    journal = session.order.journal
+    stored = read_relation(session)
+    replaced = set(compress(changed.names, changed.old))
+    kept = np.flatnonzero([name not in replaced for name in stored.objects])
+    relation = stored._replace(
+        objects=[stored.objects[i] for i in kept.tolist()] + changed.names,
+        concepts=stored.concepts[kept],
+        rows=stored.rows.take(kept).joined(changed.rows),
+    )
+    used = _used_attributes(relation)
+    plan = Plan(session, used, build(used, "auto"))
+    _repoint(session, relation, plan)
+    _write_order(session, relation, used, plan, all_postings=False)
+
+    logger.info("Writing %s objects", f"{len(changed.names):,}")
+    columns = [
+        changed.names,
+        plan.object_concepts[len(kept) :].tolist(),
+        changed.texts,
+        changed.data,
+    ]
+    if not journal.filled:
+        for old, name, *new in zip(changed.old, *columns, strict=True):
+            journal.note_object(name, old, ObjectImage(*new))
+    if replaced:
+        session.db.executemany(
+            "UPDATE object SET concept = ?2, attributes = ?3, data = ?4 WHERE name = ?1",
+            compress(zip(*columns, strict=True), changed.old),
+        )
+        added = [old is None for old in changed.old]
+        columns = [list(compress(column, added)) for column in columns]
+    keys = range(first_key, first_key + len(columns[0]))
+    insert_rows(session.db, schema.object_, interleaved(keys, *columns))
+    _touch_concepts_of_objects(session)
+
+
+def _touch_concepts_of_objects(session: Session) -> None:
+    """A concept can trade own objects and keep its row as it was; its id still needs settling."""
+    order, journal = session.order, session.order.journal
+    images = (*journal.objects.values(), *journal.objects_now.values())
+    keys = {image.concept for image in images if image} - journal.concepts.keys()
+    for node in order.present(keys).values():
+        order.touch(node)
+
+
+def _used_attributes(relation: Relation) -> Relation:
+    """Drop the attributes that are neither declared nor in any row."""
+    used = relation.declared | np.isin(relation.attribute_keys, relation.rows.items)
+    return relation._replace(
+        attributes=list(compress(relation.attributes, used.tolist())),
+        attribute_keys=relation.attribute_keys[used],
+        declared=relation.declared[used],
+    )
+
+
+def _repoint(session: Session, relation: Relation, plan: Plan) -> None:
+    """Mend the stored objects that point at another concept than that of their row."""
+    wanted = plan.object_concepts[: len(relation.concepts)]
+    for position in np.flatnonzero(wanted != relation.concepts).tolist():
+        name, concept = relation.objects[position], int(wanted[position])
+        session.db.execute("UPDATE object SET concept = ? WHERE name = ?", (concept, name))
+        old = ObjectImage(int(relation.concepts[position]), "", None)
+        session.order.journal.note_object(name, old, old._replace(concept=concept))
+        session.order.journal.summarised = True
+
+
+def _write_order(
+    session: Session, relation: Relation, used: Relation, plan: Plan, all_postings: bool
+) -> None:
+    logger.info("Writing %s concepts", f"{len(plan.keys):,}")
+    db, journal = session.db, session.order.journal
+    if journal.filled and not plan.stored:
+        insert_rows(db, schema.concept, interleaved(*plan.columns()))
+    else:
+        _write_differences(session, plan)
+    postings = plan.postings(only_new=not all_postings)
+    for start in range(0, len(postings), _POSTINGS_AT_ONCE):
+        insert_rows(
+            db, schema.posting, postings[start : start + _POSTINGS_AT_ONCE].ravel().tolist()
+        )
+    db.execute("UPDATE attribute SET weight = 0 WHERE weight")
+    weights = plan.weights().tolist()
+    db.executemany(
+        "UPDATE attribute SET weight = ? WHERE key = ?", compress(zip(weights, count()), weights)
+    )
+    unused = np.setdiff1d(relation.attribute_keys, used.attribute_keys, assume_unique=True)
+    session.attributes.delete(unused.tolist(), journal)
+    session.order.next_key = plan.next_key
+    session.forget()
+
+
+def _write_differences(session: Session, plan: Plan) -> None:
+    images = session.order.journal.concepts
+    gone, written = [], []
+    for stored, wanted in plan.differences():
+        if wanted:
+            written.append(wanted)
+            images.setdefault(wanted.key, _image(stored, session.order.next_key, wanted.id))
+        elif stored:
+            gone.append(stored.key)
+            images.setdefault(stored.key, _image(stored, session.order.next_key, stored.id))
+    db = session.db
+    db.executemany("DELETE FROM concept WHERE key = ?", zip(gone))
+    db.executemany("REPLACE INTO concept VALUES (?, ?, ?, ?, ?, ?, ?)", written)
+    if gone:
+        query = "DELETE FROM posting WHERE concept IN (SELECT value FROM json_each(?))"
+        db.execute(query, (to_json(gone),))
+
+
+def _image(row: ConceptRow | None, next_key: int, concept_id: int) -> ConceptImage | None:
+    """Decode a stored row. One that damage has left with no usable id counts as absent."""
+    if row is None or row.id != concept_id or not 0 < row.id < next_key:
+        return None
+    try:
+        parents = frozenset(orjson.loads(row.parents))
+        return ConceptImage(
+            row.id, from_blob(row.intent), from_blob(row.attributes), row.objects, parents
+        )
+    except (ValueError, TypeError, IndexError, struct.error):
+        return ConceptImage(row.id, EMPTY, EMPTY, 0, frozenset())

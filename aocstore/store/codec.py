@@ -1,0 +1,62 @@
+"""How sets of keys are written in the file, one at a time and a whole family at once."""
+
+import struct
+from collections.abc import Collection, Iterable, Sequence
+from itertools import pairwise
+
+import numpy as np
+import orjson
+
+from aocstore.family import Family, offsets
+from aocstore.incremental.sets import EMPTY, NARROW, Bits, Keys, from_integer, key_set
+
+
+def to_json(values: Iterable[int] | Iterable[str]) -> str:
+    """Write an ascending JSON array: a stored row, or a parameter for `json_each`."""
+    return orjson.dumps(sorted(values)).decode()
+
+
+def to_blob(keys: Keys) -> bytes:
+    """Write ascending 32-bit keys or, where shorter, a bitmap, which its odd length gives away."""
+    if type(keys) is Bits and len(keys.packed) < 4 * len(keys):
+        return keys.packed + b"\0"
+    return struct.pack(f"<{len(keys)}i", *sorted(keys))
+
+
+def from_blob(blob: bytes) -> Keys:
+    if len(blob) & 1:
+        return from_integer(int.from_bytes(blob, "little"))
+    return key_set(struct.unpack(f"<{len(blob) >> 2}i", blob)) if blob else EMPTY
+
+
+def family_to_json(family: Family) -> list[str]:
+    """Apply `to_json` to each ascending set, by writing all keys at once and cutting the text."""
+    flat = orjson.dumps(family.items, option=orjson.OPT_SERIALIZE_NUMPY)
+    commas = np.flatnonzero(np.frombuffer(flat, np.uint8) == ord(","))
+    cuts = np.concatenate([[0], commas, [len(flat) - 1]])[family.starts].tolist()
+    text = flat.decode()
+    return [f"[{text[start + 1 : end]}]" for start, end in pairwise(cuts)]
+
+
+def family_from_json(texts: Collection[str]) -> Family:
+    """Undo `family_to_json`. Raises ValueError on anything but arrays of integers."""
+    sizes = np.array([text.count(",") + (text != "[]") for text in texts], np.int64)
+    flat = ",".join([text[1:-1] for text in texts if text != "[]"])
+    items = np.fromstring(flat, np.int32, sep=",")
+    if len(items) != sizes.sum():
+        raise ValueError("malformed list of keys")
+    return Family(offsets(sizes), items)
+
+
+def family_to_blobs(family: Family) -> list[bytes]:
+    flat = family.items.astype("<i4").tobytes()
+    blobs = [flat[start:end] for start, end in pairwise((family.starts * 4).tolist())]
+    for position in np.flatnonzero(family.sizes() > NARROW).tolist():
+        blobs[position] = to_blob(key_set(family.at(position).tolist()))
+    return blobs
+
+
+def family_from_blobs(blobs: Sequence[bytes]) -> Family:
+    lists = [np.fromiter(from_blob(b), "<i4").tobytes() if len(b) & 1 else b for b in blobs]
+    sizes = np.fromiter(map(len, lists), np.int64, len(lists)) // 4
+    return Family(offsets(sizes), np.frombuffer(b"".join(lists), "<i4").astype(np.int32))

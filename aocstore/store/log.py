@@ -1,0 +1,53 @@
+"""The change log: one row for each revision."""
+
+import orjson
+import sqlalchemy as sa
+
+from aocstore.errors import InputError, StaleError
+from aocstore.store.change import Change
+from aocstore.store.schema import log
+from aocstore.store.session import Session
+from aocstore.store.settle import Settlement
+
+SUMMARY_ABOVE = 10_000
+"""A bulk load that touches more objects and concepts than this is logged by its totals."""
+
+
+def close_revision(session: Session) -> Change:
+    """Settle the ids, write all that is pending, and log it if anything changed."""
+    order, journal = session.order, session.order.journal
+    change = Change(session.revision)
+    if not journal.filled:
+        settlement = Settlement(order, session.attributes, journal)
+        if not journal.summarised:
+            settlement.describe(change)
+    order.flush()
+    if journal.filled or journal.summarised:
+        change.summary = session.info()._asdict()
+        del change.summary["revision"]
+    change.bottom = order.bottom.id if order.bottom.attributes else None
+    if change:
+        change.revision += 1
+        text = orjson.dumps({name: value for name, value in vars(change).items() if value})
+        session.db.execute(
+            "INSERT INTO log VALUES (?, ?, ?)", (change.revision, order.next_key, text.decode())
+        )
+    return change
+
+
+def read_changes(session: Session, since: int, limit: int | None) -> list[Change]:
+    _check_revision(session, since)
+    start = session.connection.execute(sa.select(sa.func.min(log.c.revision))).scalar_one()
+    if since < start:
+        raise StaleError(
+            f"the changes after revision {since} are pruned, and the log starts after {start}; "
+            "start again from a snapshot"
+        )
+    query = sa.select(log.c.change).where(log.c.revision > since).order_by(log.c.revision)
+    texts = session.connection.scalars(query.limit(limit))
+    return [Change.from_dict(orjson.loads(text)) for text in texts]
+
+
+def _check_revision(session: Session, revision: int) -> None:
+    if not isinstance(revision, int) or not 0 <= revision <= session.revision:
+        raise InputError(f"expected a revision from 0 to {session.revision}, not {revision!r}")

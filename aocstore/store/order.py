@@ -1,0 +1,302 @@
+"""The stored order as the engine sees it: nodes loaded on demand, and written back in batches.
+
+Postings are written at once, so searches always see the current intents. Labels and parents live
+in the cached nodes until `flush`.
+"""
+
+import sqlite3
+import struct
+from collections.abc import Collection
+from contextlib import closing
+from itertools import islice
+
+import orjson
+
+from aocstore.incremental.order import Node, Order
+from aocstore.incremental.sets import EMPTY, NARROW, Bits, Keys, highest, union
+from aocstore.store import postings
+from aocstore.store.attributes import Attributes
+from aocstore.store.codec import from_blob, to_blob, to_json
+from aocstore.store.journal import ConceptImage, Journal
+from aocstore.store.schema import BOTTOM
+from aocstore.store.sql import DamagedOrderError
+
+_LOAD = """
+    SELECT c.key, c.id, intent, attributes, objects, parents
+    FROM json_each(?) j CROSS JOIN concept c ON c.key = j.value"""
+_EXACT = "SELECT concept FROM posting WHERE slot = ? AND size = ? AND signature = ?"
+_SUBSETS = """
+    SELECT concept FROM json_each(?1) j CROSS JOIN posting
+    ON slot = 2 * j.value + 1 AND size < ?2 AND signature & ?3 = signature"""
+_IN_SLOT = "SELECT concept FROM posting WHERE slot = ?1 AND size > ?2 AND signature & ?3 = ?3"
+_WITNESSES = "SELECT concept FROM posting WHERE slot = ?1 AND size > ?2 AND signature & ?3 != ?3"
+# An attribute's concept is the smallest intent that has it, and wide intents are the larger ones.
+_OWNERS = """
+    SELECT j.value, coalesce(
+        (SELECT concept FROM posting WHERE slot = 2 * j.value ORDER BY size LIMIT 1),
+        (SELECT concept FROM posting WHERE slot = -2 - (j.value >> 6)
+            AND signature >> (j.value & 63) & 1 ORDER BY size LIMIT 1))
+    FROM json_each(?) j"""
+_DELETE_POSTING = (
+    "DELETE FROM posting WHERE slot = ? AND size = ? AND signature = ? AND concept = ?"
+)
+_WITNESSES_TRIED = 8
+
+
+class StoredOrder(Order):
+    def __init__(self, db: sqlite3.Connection, attributes: Attributes) -> None:
+        self._db = db
+        self._attributes = attributes
+        self.journal = Journal()
+        self.next_key = 0
+        self.forget()
+
+    def forget(self) -> None:
+        """Empty the cache, and drop what is not flushed. Nodes go together, as they link up."""
+        self._nodes: dict[int, Node] = {}
+        self._by_intent: dict[Keys, Node] = {}
+        self._owners: dict[int, Node] = {}  # Hints: each is checked when it is used.
+        self._dirty: dict[int, Node] = {}
+        self._unwritten: set[int] = set()
+        self._bottom: Node | None = None
+        self._has_wide: bool | None = None
+        self.cached_bytes = 0
+
+    def allocate(self) -> int:
+        """Return a number that no committed concept has had as its key or id."""
+        self.next_key += 1
+        return self.next_key - 1
+
+    @property
+    def bottom(self) -> Node:
+        """The holder of the attributes that no object has; a concept only while there are some."""
+        if self._bottom is None:
+            self._bottom = self.present([BOTTOM]).get(BOTTOM) or Node(BOTTOM, 0, EMPTY)
+        return self._bottom
+
+    def set_bottom(self, attributes: Keys) -> None:
+        bottom = self.bottom
+        if attributes != bottom.attributes:
+            if not bottom.attributes:
+                self.journal.concepts.setdefault(BOTTOM, None)
+                bottom.id = self.allocate()
+            self.touch(bottom)
+            bottom.attributes = attributes
+            self._nodes[BOTTOM] = bottom
+
+    def present(self, keys: Collection[int]) -> dict[int, Node]:
+        """Return those of `keys` that stand for a concept."""
+        self._load([key for key in keys if key not in self._nodes and key not in self._dirty])
+        nodes = filter(None, map(self._nodes.get, keys))
+        return {node.key: node for node in nodes if node.objects or node.attributes}
+
+    def nodes(self, keys: Collection[int]) -> list[Node]:
+        known = self._nodes
+        if missing := [key for key in keys if key not in known]:
+            self._load(missing)
+        try:
+            return [known[key] for key in keys]
+        except KeyError:
+            raise DamagedOrderError("a concept is missing") from None
+
+    def by_id(self, concept_id: int) -> Node | None:
+        self.flush()
+        query = """
+            SELECT key FROM concept WHERE key = ?1 AND id = ?1
+            UNION ALL SELECT key FROM concept WHERE id = ?1 AND id != key"""
+        return next(iter(self._select(query, concept_id)), None)
+
+    def lookup(self, intent: Keys) -> Node | None:
+        node = self._by_intent.get(intent)
+        if node is None:
+            if not intent:
+                slot, bits = postings.home_slot(postings.NO_ATTRIBUTE), 0
+            elif type(intent) is Bits:
+                last = highest(intent)
+                slot, bits = postings.block_slot(last), postings.block_word(intent, last)
+            else:
+                slot, bits = postings.column_slot(max(intent)), postings.signature(intent)
+            if self._select(_EXACT, slot, len(intent), bits):
+                node = self._by_intent.get(intent)
+        return node
+
+    def introducers(self, attributes: Keys) -> tuple[Collection[Node], Keys]:
+        if type(attributes) is Bits:
+            return self._wide_introducers(attributes)
+        found: dict[Node, None] = {}
+        owners, unknown = self._owners, []
+        for attribute in attributes:
+            node = owners.get(attribute)
+            if node and attribute in node.attributes:
+                found[node] = None
+            else:
+                unknown.append(attribute)
+        if not unknown:
+            return found, EMPTY
+        keys = dict(self._db.execute(_OWNERS, (to_json(unknown),)))
+        owned = [attribute for attribute in unknown if keys[attribute]]
+        for attribute, node in zip(owned, self.nodes([keys[a] for a in owned]), strict=True):
+            if attribute not in node.attributes:
+                raise DamagedOrderError("an attribute is not at its concept")
+            owners[attribute] = node
+            found[node] = None
+        return found, frozenset(unknown).difference(owned)
+
+    def _wide_introducers(self, attributes: Keys) -> tuple[Collection[Node], Keys]:
+        """Ask for a few attributes at a time: one concept may own thousands of the others."""
+        found: list[Node] = []
+        unowned, batch = EMPTY, 1
+        while attributes:
+            asked = frozenset([highest(attributes)] if batch == 1 else islice(attributes, batch))
+            nodes, lacking = self.introducers(asked)
+            found += nodes
+            unowned = union(unowned, lacking)
+            remaining = attributes - asked
+            for node in nodes:
+                remaining -= node.attributes
+            batch = 1 if len(attributes) - len(remaining) > 8 * batch else min(2 * batch, NARROW)
+            attributes = remaining
+        return found, unowned
+
+    def subsets(self, intent: Keys) -> list[Node]:
+        size = len(intent)
+        if type(intent) is Bits and len(keys := self._some_keys(size)) < size:
+            # Reading the few concepts that there are beats one search for each attribute.
+            nodes = [node for node in self.nodes(keys) if len(node.intent) < size]
+        else:
+            homes = orjson.dumps([postings.NO_ATTRIBUTE, *intent]).decode()
+            nodes = self._select(_SUBSETS, homes, size, postings.signature(intent))
+        return [node for node in nodes if node.intent <= intent]
+
+    def supersets(self, intent: Keys) -> list[Node]:
+        if not intent:
+            return self.roots()
+        rare, size = self._attributes.rarest(intent), len(intent)
+        nodes = []
+        if type(intent) is not Bits:
+            bits = postings.signature(intent)
+            nodes = self._select(_IN_SLOT, postings.column_slot(rare), size, bits)
+        if self._any_wide():
+            bits = postings.block_word(intent, rare)
+            nodes += self._select(_IN_SLOT, postings.block_slot(rare), size, bits)
+        return [node for node in nodes if intent <= node.intent]
+
+    def roots(self) -> list[Node]:
+        """Return the nodes that inherit no attribute, apart from the one with an empty intent."""
+        self.flush()
+        return self._select(
+            "SELECT key FROM concept INDEXED BY concept_roots WHERE attributes = intent AND size"
+        )
+
+    def likely_witness(self, node: Node, excess: Keys | None) -> Node | None:
+        slot = postings.column_slot(highest(node.attributes))
+        bits = -1 if excess is None else postings.signature(excess)
+        query = f"{_WITNESSES} LIMIT {_WITNESSES_TRIED}"
+        with closing(self._db.execute(query, (slot, len(node.intent), bits))) as found:
+            for keys in found:
+                (row,) = self.nodes(keys)
+                if row.objects and (excess is None or not excess <= row.intent):
+                    return row
+        return None
+
+    def create(self, intent: Keys) -> Node:
+        key = self.allocate()
+        node = self._dirty[key] = Node(key, key, intent)
+        self._remember(node)
+        self._unwritten.add(key)
+        self.journal.concepts[key] = None
+        home = self._attributes.rarest(intent)
+        self._db.executemany(
+            "INSERT INTO posting VALUES (?, ?, ?, ?)", postings.postings_of(key, intent, home)
+        )
+        if type(intent) is Bits:
+            self._has_wide = True
+        elif postings.is_sampled(key):
+            self._attributes.reweigh(intent, +1)
+        return node
+
+    def delete(self, node: Node) -> None:
+        self.touch(node)
+        key, intent = node.key, node.intent
+        del self._nodes[key], self._by_intent[intent]
+        home = self._attributes.rarest(intent)
+        doomed = postings.postings_of(key, intent, home)
+        if self._db.executemany(_DELETE_POSTING, doomed).rowcount < len(doomed):
+            # Another attribute was the rarest when the node entered.
+            tail = doomed[-1][1:]
+            self._db.executemany(_DELETE_POSTING, [(postings.home_slot(a), *tail) for a in intent])
+        if type(intent) is not Bits and postings.is_sampled(key):
+            self._attributes.reweigh(intent, -1)
+
+    def touch(self, node: Node) -> None:
+        if node.key not in self.journal.concepts:
+            self.journal.concepts[node.key] = ConceptImage(
+                node.id, node.intent, node.attributes, node.objects, node.parents
+            )
+        self._dirty[node.key] = node
+
+    def flush(self) -> None:
+        """Write the nodes that changed."""
+        if not self._dirty:
+            return
+        entered, changed, gone = [], [], []
+        for key, node in self._dirty.items():
+            if key not in self._nodes or not (key or node.attributes):
+                gone.append((key,))
+                continue
+            row = (key, node.id, node.objects, to_json(node.parents), to_blob(node.attributes))
+            if key in self._unwritten or key == BOTTOM:
+                entered.append((*row, len(node.intent), to_blob(node.intent)))
+            else:
+                changed.append(row)
+        if gone:
+            self._db.executemany("DELETE FROM concept WHERE key = ?", gone)
+        if entered:
+            self._db.executemany(
+                "REPLACE INTO concept VALUES (?1, ?2, ?6, ?3, ?4, ?5, ?7)", entered
+            )
+        if changed:
+            self._db.executemany(
+                "UPDATE concept SET id = ?2, objects = ?3, parents = ?4, attributes = ?5 "
+                "WHERE key = ?1",
+                changed,
+            )
+        self._dirty.clear()
+        self._unwritten.clear()
+
+    def _some_keys(self, limit: int) -> list[int]:
+        """Return the keys of all nodes, or of at least `limit` of them."""
+        query = "SELECT key FROM concept WHERE key > 0 LIMIT ?"
+        stored = [key for (key,) in self._db.execute(query, (limit + len(self._dirty),))]
+        keys = (*stored, *self._unwritten)
+        return [key for key in keys if key in self._nodes or key not in self._dirty]
+
+    def _any_wide(self) -> bool:
+        if self._has_wide is None:
+            found = self._db.execute("SELECT 1 FROM posting WHERE slot < -1 LIMIT 1").fetchone()
+            self._has_wide = found is not None
+        return self._has_wide
+
+    def _select(self, query: str, *parameters: object) -> list[Node]:
+        keys = [key for (key,) in self._db.execute(query, parameters)]
+        return self.nodes(keys) if keys else []
+
+    def _load(self, keys: list[int]) -> None:
+        if not keys:
+            return
+        found = self._db.execute(_LOAD, (to_json(set(keys)),))
+        try:
+            for key, concept_id, intent, attributes, objects, parents in found:
+                above = frozenset(orjson.loads(parents))
+                own = from_blob(attributes)
+                self._remember(Node(key, concept_id, from_blob(intent), own, objects, above))
+        except (ValueError, TypeError, struct.error):
+            raise DamagedOrderError("a concept cannot be decoded") from None
+
+    def _remember(self, node: Node) -> None:
+        intent = node.intent
+        self._nodes[node.key] = node
+        if node.key != BOTTOM:
+            self._by_intent[intent] = node
+        size = 4 * len(intent.packed) if type(intent) is Bits else 100 * len(intent)
+        self.cached_bytes += 700 + size + 80 * len(node.parents)

@@ -1,0 +1,161 @@
+"""What the concept table should hold for a relation, by a batch build, beside what it does hold.
+
+A bulk load and `rebuild` write the difference, and `verify` names it.
+"""
+
+import logging
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aocstore import builders
+from aocstore.family import Family
+from aocstore.incremental.memory import ares
+from aocstore.poset import Poset
+from aocstore.store import codec, postings
+from aocstore.store.schema import BOTTOM
+from aocstore.store.session import Session
+from aocstore.store.snapshot import Relation
+
+logger = logging.getLogger(__name__)
+
+# Up to this many objects and incidences, the engine is done before Numba has loaded.
+_ENGINE_OBJECTS, _ENGINE_INCIDENCES = 5_000, 200_000
+
+
+class ConceptRow(NamedTuple):
+    key: int
+    id: int
+    size: int
+    objects: int
+    parents: str
+    attributes: bytes
+    intent: bytes
+
+
+def build(relation: Relation, algorithm: str, *, verifying: bool = False) -> Poset:
+    """Build the order of a relation. The engine never verifies its own work unasked."""
+    context = relation.context()
+    logger.info("Building the order of %s objects", f"{len(context.objects):,}")
+    small = (
+        len(context.objects) <= _ENGINE_OBJECTS and context.incidence_count <= _ENGINE_INCIDENCES
+    )
+    if algorithm == "auto" and small and not verifying and not builders.kernels_loaded():
+        return Poset(context, ares(context))
+    return builders.aoc_poset(context, algorithm)
+
+
+class Plan:
+    """The rows that `poset` needs. A stored intent keeps its key and, until commit, id."""
+
+    def __init__(self, session: Session, relation: Relation, poset: Poset) -> None:
+        session.order.flush()
+        self.stored = {row[0]: row for row in session.db.execute("SELECT * FROM concept")}
+        self.poset = poset
+        own_objects, own = poset.own_object_positions, poset.own_attribute_positions
+        counts = own_objects.sizes()
+        has_bottom = not np.bincount(poset.context.rows.items, minlength=len(own.items)).all()
+        intents = _intents(poset)
+        sizes, parents = intents.sizes(), poset.parent_positions
+        if has_bottom:
+            intents, parents = _last_emptied(intents), _last_emptied(parents)
+
+        # Keys follow the sizes of intents and then the first labels, whatever the builder.
+        first_labels = np.zeros(len(poset), np.int64)
+        first_labels[own.owners()[::-1]] = own.items[::-1] + len(relation.objects)
+        first_labels[counts > 0] = own_objects.items[own_objects.starts[:-1][counts > 0]]
+        order = np.lexsort([first_labels, sizes])
+
+        self.intents = _in_keys(intents.take(order), relation)
+        self._blobs = codec.family_to_blobs(self.intents)
+        self.keys, self._ids = self._match(session.order.next_key, has_bottom)
+        self.next_key = max(session.order.next_key, max(self._ids, default=0) + 1)
+        key_at = np.empty(len(poset), np.int64)
+        key_at[order] = self.keys
+        self.object_concepts = key_at[poset.diagram.object_concepts]
+        self._counts = counts[order]
+        self._parents = parents.take(order).renamed(key_at)
+        self._own = _in_keys(own.take(order), relation)
+        self._attribute_range = int(relation.attribute_keys.max(initial=-1)) + 1
+
+    def _match(self, next_key: int, has_bottom: bool) -> tuple[NDArray[np.int64], list[int]]:
+        by_intent = {row[-1]: key for key, row in self.stored.items() if key > BOTTOM}
+        keys = np.array([by_intent.get(blob, -1) for blob in self._blobs], np.int64)
+        if has_bottom:
+            keys[-1] = BOTTOM if BOTTOM in self.stored else -1
+        known = keys >= 0
+        ids = np.full(len(keys), -1, np.int64)
+        ids[known] = [self.stored[key][1] for key in keys[known].tolist()]
+        valid = np.zeros(len(keys), bool)
+        valid[np.unique(ids, return_index=True)[1]] = True
+        valid &= (ids > 0) & (ids < next_key)
+        ids[~valid] = np.arange(next_key, next_key + np.count_nonzero(~valid))
+        keys[~known] = ids[~known]
+        if has_bottom:
+            keys[-1] = BOTTOM
+        return keys, ids.tolist()
+
+    def columns(self) -> list[list[int] | list[str] | list[bytes]]:
+        """Return the wanted table, column by column."""
+        return [
+            self.keys.tolist(),
+            self._ids,
+            self.intents.sizes().tolist(),
+            self._counts.tolist(),
+            codec.family_to_json(self._parents),
+            codec.family_to_blobs(self._own),
+            self._blobs,
+        ]
+
+    def differences(self) -> Iterator[tuple[ConceptRow | None, ConceptRow | None]]:
+        """Yield (stored, wanted) for each row that differs; None where one is absent."""
+        unmatched = dict(self.stored)
+        for wanted in zip(*self.columns(), strict=True):
+            stored = unmatched.pop(wanted[0], None)
+            if stored != wanted:
+                yield stored and ConceptRow(*stored), ConceptRow(*wanted)
+        for stored in unmatched.values():
+            yield ConceptRow(*stored), None
+
+    def postings(self, only_new: bool) -> NDArray[np.int64]:
+        chosen = self.keys != BOTTOM
+        if only_new and self.stored:
+            chosen &= ~np.isin(self.keys, list(self.stored))
+        frequency = np.bincount(self.intents.items, minlength=self._attribute_range)
+        intents = self.intents.take(np.flatnonzero(chosen))
+        return postings.all_postings(self.keys[chosen], intents, frequency)
+
+    def weights(self) -> NDArray[np.int64]:
+        return postings.weights(self.keys, self.intents, self._attribute_range)
+
+
+def _intents(poset: Poset) -> Family:
+    """Return all intents: the row of an own object or, with none, all that the concept inherits."""
+    rows, own_objects = poset.context.rows, poset.own_object_positions
+    has_row = own_objects.sizes() > 0
+    rowless = np.flatnonzero(~has_row)
+    sources = np.empty(len(poset), np.int64)
+    sources[has_row] = own_objects.items[own_objects.starts[:-1][has_row]]
+    sources[rowless] = np.arange(rows.length, rows.length + len(rowless))
+    parents = poset.parent_positions.take(rowless)
+    needed = np.unique(parents.items[has_row[parents.items]])
+    known: dict[int, Collection[int]] = dict(
+        zip(needed.tolist(), rows.take(sources[needed]).lists(), strict=True)
+    )
+    own = poset.own_attribute_positions.take(rowless).lists()
+    closures = []
+    for position, attributes, above in zip(rowless.tolist(), own, parents.lists(), strict=True):
+        known[position] = closure = set(attributes).union(*map(known.__getitem__, above))
+        closures.append(sorted(closure))
+    return rows.joined(Family.of(closures)).take(sources)
+
+
+def _last_emptied(family: Family) -> Family:
+    starts = np.append(family.starts[:-1], family.starts[-2])
+    return Family(starts, family.items[: starts[-1]])
+
+
+def _in_keys(attributes: Family, relation: Relation) -> Family:
+    return Family(attributes.starts, relation.attribute_keys[attributes.items])

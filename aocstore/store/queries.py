@@ -1,0 +1,204 @@
+"""Questions that the indexes answer without reading the whole order."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import NamedTuple, TypeVar, cast
+
+from aocstore.errors import StaleError, UnknownNameError
+from aocstore.incremental.engine import children_for, parents_for
+from aocstore.incremental.order import Node
+from aocstore.incremental.sets import EMPTY, Bits, Keys, key_set
+from aocstore.names import quoted
+from aocstore.poset import Concept
+from aocstore.store.codec import to_json
+from aocstore.store.database import Database
+from aocstore.store.schema import BOTTOM
+from aocstore.store.session import Session
+
+T = TypeVar("T")
+
+_SMALL_WEIGHT = 4  # About 64 concepts.
+_SMALL_EXTENT = 256
+
+
+class Placement(NamedTuple):
+    """Where a row would sit among the concepts that a store has now."""
+
+    concept: Concept | None
+    """The concept whose intent is exactly the row, if there is one."""
+    parents: tuple[Concept, ...]
+    children: tuple[Concept, ...]
+    unknown: frozenset[str]
+    """The attributes of the row that the store does not have."""
+
+
+class StoredConcept(Concept):
+    """A concept of one revision, read as its fields are used."""
+
+    def __init__(self, database: Database, session: Session, node: Node) -> None:
+        self._database, self._state, self._id = database, session.state, node.id
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, StoredConcept):
+            return NotImplemented
+        return (self._database, self._state, self._id) == (other._database, other._state, other._id)
+
+    def __hash__(self) -> int:
+        return self._id
+
+    def __repr__(self) -> str:
+        return f"<Concept {self._id} of {self._database.path.name}>"
+
+    @property
+    def id(self) -> int:
+        return self._id
+
+    @cached_property
+    def intent(self) -> frozenset[str]:
+        return self._read(_intent)
+
+    @cached_property
+    def own_attributes(self) -> frozenset[str]:
+        return self._read(_own_attributes)
+
+    @cached_property
+    def own_objects(self) -> frozenset[str]:
+        return self._read(lambda session, node: frozenset(_objects_of(session, [node])))
+
+    @cached_property
+    def extent(self) -> frozenset[str]:
+        return self._read(_extent)
+
+    @cached_property
+    def parents(self) -> tuple[Concept, ...]:
+        return self._read(lambda s, node: concepts(self._database, s, _parents(s, node)))
+
+    @cached_property
+    def children(self) -> tuple[Concept, ...]:
+        return self._read(lambda s, node: concepts(self._database, s, _children(s, node)))
+
+    def _read(self, field: Callable[[Session, Node], T]) -> T:
+        def query(session: Session) -> T:
+            if session.state != self._state:
+                raise StaleError(
+                    f"{self._database.path} has changed since concept {self._id} was looked up; "
+                    "look it up again, or read it inside store.snapshot()"
+                )
+            return field(session, require_concept(session, self._id))
+
+        return self._database.read(query)
+
+
+def looked_up(database: Database, session: Session, node: Node) -> Concept:
+    """Wrap a node with its small sets read at once, which spares each a transaction."""
+    concept = StoredConcept(database, session, node)
+    fields = vars(concept)
+    fields["intent"] = _intent(session, node)
+    fields["own_attributes"] = _own_attributes(session, node)
+    if node.objects <= _SMALL_EXTENT:
+        fields["own_objects"] = frozenset(_objects_of(session, [node]))
+        if _has_few_below(session, node):
+            fields["extent"] = _extent(session, node)
+    return concept
+
+
+def _has_few_below(session: Session, node: Node) -> bool:
+    if not node.intent:
+        return node.key == BOTTOM or session.order.next_key <= _SMALL_EXTENT
+    attributes = session.attributes
+    narrow = type(node.intent) is not Bits
+    return narrow and attributes.weight(attributes.rarest(node.intent)) <= _SMALL_WEIGHT
+
+
+def concepts(database: Database, session: Session, nodes: Iterable[Node]) -> tuple[Concept, ...]:
+    ordered = sorted(nodes, key=lambda node: node.id)
+    return tuple([StoredConcept(database, session, node) for node in ordered])
+
+
+def require_concept(session: Session, concept_id: int) -> Node:
+    valid = isinstance(concept_id, int) and 0 < concept_id < 2**63
+    if valid and (node := session.order.by_id(concept_id)):
+        return node
+    raise UnknownNameError(f"the store has no concept {quoted(concept_id)}")
+
+
+def introducer(session: Session, attribute: int) -> Node:
+    nodes, _ = session.order.introducers(frozenset([attribute]))
+    return next(iter(nodes), None) or session.order.bottom
+
+
+def top_nodes(session: Session) -> list[Node]:
+    order = session.order
+    top = order.lookup(EMPTY)
+    return [top] if top else order.roots() or _bottom(session)
+
+
+def objects_with(session: Session, attributes: Keys) -> list[str]:
+    if not attributes:
+        return [name for (name,) in session.db.execute("SELECT name FROM object")]
+    exact = session.order.lookup(attributes)
+    below = session.order.supersets(attributes)
+    return _objects_of(session, [exact, *below] if exact else below)
+
+
+def find(session: Session, attributes: list[str]) -> list[str]:
+    keys = session.attributes.keys(attributes)
+    return [] if None in keys else sorted(objects_with(session, key_set(cast(list[int], keys))))
+
+
+def classify(database: Database, session: Session, attributes: list[str]) -> Placement:
+    order = session.order
+    keys = session.attributes.keys(attributes)
+    unknown = frozenset(name for name, key in zip(attributes, keys, strict=True) if key is None)
+    row = key_set([key for key in keys if key is not None])
+    node = order.lookup(row)
+    if not node and _bottom(session) and order.bottom.attributes <= row:
+        node = order.bottom if len(row) == session.attributes.count() else None
+    if node and unknown:
+        return Placement(None, concepts(database, session, [node]), (), unknown)
+    if node:
+        parents, children = _parents(session, node), _children(session, node)
+    else:
+        parents = order.nodes(parents_for(order, row))
+        children = [] if unknown else children_for(order, row) or _bottom(session)
+    return Placement(
+        StoredConcept(database, session, node) if node else None,
+        concepts(database, session, parents),
+        concepts(database, session, children),
+        unknown,
+    )
+
+
+def _intent(session: Session, node: Node) -> frozenset[str]:
+    if node.key == BOTTOM:
+        return frozenset(name for (name,) in session.db.execute("SELECT name FROM attribute"))
+    return frozenset(session.attributes.names(node.intent))
+
+
+def _own_attributes(session: Session, node: Node) -> frozenset[str]:
+    return frozenset(session.attributes.names(node.attributes))
+
+
+def _objects_of(session: Session, nodes: Iterable[Node]) -> list[str]:
+    keys = [node.key for node in nodes if node.objects]
+    query = "SELECT name FROM json_each(?) j CROSS JOIN object ON concept = j.value"
+    return [name for (name,) in session.db.execute(query, (to_json(keys),))] if keys else []
+
+
+def _extent(session: Session, node: Node) -> frozenset[str]:
+    return frozenset(() if node.key == BOTTOM else objects_with(session, node.intent))
+
+
+def _parents(session: Session, node: Node) -> list[Node]:
+    return session.order.nodes(session.childless() if node.key == BOTTOM else node.parents)
+
+
+def _children(session: Session, node: Node) -> list[Node]:
+    if node.key == BOTTOM:
+        return []
+    return children_for(session.order, node.intent) or _bottom(session)
+
+
+def _bottom(session: Session) -> list[Node]:
+    bottom = session.order.bottom
+    return [bottom] if bottom.attributes else []

@@ -1,0 +1,90 @@
+"""The private tables. Other programs read the views that the migrations put over them."""
+
+import sqlalchemy as sa
+
+APPLICATION_ID = int.from_bytes(b"AOCp")
+HEAD = "0001"
+"""The newest migration, as a constant so that opening a current store need not import Alembic."""
+
+BOTTOM = 0
+"""The key of the concept with an empty extent. Its intent and its edges are derived, not stored."""
+
+metadata = sa.MetaData()
+
+
+def _integer(name: str) -> sa.Column[int]:
+    return sa.Column(name, sa.Integer, nullable=False)
+
+
+def _key(name: str = "key") -> sa.Column[int]:
+    return sa.Column(name, sa.Integer, primary_key=True)
+
+
+def _name() -> sa.Column[str]:
+    return sa.Column("name", sa.Text, nullable=False, unique=True)
+
+
+attribute = sa.Table(
+    "attribute",
+    metadata,
+    _key(),
+    _name(),
+    _integer("declared"),
+    _integer("weight"),  # A sampled count of its postings, to tell rare attributes from common.
+    sqlite_strict=True,
+)
+
+# Each object keeps its own row, so that verify and rebuild have a source apart from the order.
+object_ = sa.Table(
+    "object",
+    metadata,
+    _key(),
+    _name(),
+    sa.Column(
+        "concept",
+        sa.Integer,
+        sa.ForeignKey("concept.key", deferrable=True, initially="DEFERRED"),
+        nullable=False,
+    ),
+    sa.Column("attributes", sa.Text, nullable=False),  # A JSON array of ascending keys.
+    sa.Column("data", sa.Text),
+    sa.Index("object_by_concept", "concept"),
+    sqlite_strict=True,
+)
+
+# A key stands for one intent for good. The public id equals it unless the concept inherited one.
+# Children are found through the postings, which spares an edit one written page for each parent.
+concept = sa.Table(
+    "concept",
+    metadata,
+    _key(),
+    _integer("id"),
+    _integer("size"),
+    _integer("objects"),
+    sa.Column("parents", sa.Text, nullable=False),  # A JSON array of ascending keys.
+    sa.Column("attributes", sa.LargeBinary, nullable=False),
+    sa.Column("intent", sa.LargeBinary, nullable=False),
+    sa.Index("concept_by_id", "id", sqlite_where=sa.text("id != key")),
+    sa.Index("concept_roots", "key", sqlite_where=sa.text("attributes = intent")),
+    sqlite_strict=True,
+)
+
+# The inverted index over intents that postings.py describes.
+posting = sa.Table(
+    "posting",
+    metadata,
+    *map(_key, ["slot", "size", "signature", "concept"]),
+    sqlite_strict=True,
+    sqlite_with_rowid=False,
+)
+
+# The last row holds the counters, so that an edit rewrites no other page for them. The first row
+# has no change: it marks where the log begins.
+log = sa.Table(
+    "log",
+    metadata,
+    _key("revision"),
+    _integer("next_key"),
+    sa.Column("change", sa.Text),
+    sqlite_strict=True,
+)

@@ -1,0 +1,83 @@
+"""One connection with its caches. One thread uses it at a time, inside a SQLite transaction."""
+
+import sqlite3
+from collections.abc import Hashable
+from typing import NamedTuple, cast
+
+import sqlalchemy as sa
+
+from aocstore.store.attributes import Attributes
+from aocstore.store.order import StoredOrder
+
+CACHE_BYTES = 64 * 2**20
+
+_COUNTERS = """
+    SELECT revision, max(next_key, (SELECT coalesce(max(key), 0) + 1 FROM concept))
+    FROM log ORDER BY revision DESC LIMIT 1"""
+
+
+class Info(NamedTuple):
+    objects: int
+    attributes: int
+    incidences: int
+    concepts: int
+    edges: int
+    revision: int
+
+
+class Session:
+    def __init__(self, connection: sa.Connection) -> None:
+        self.connection = connection
+        self.db = cast(sqlite3.Connection, connection.connection.driver_connection)
+        self.attributes = Attributes(self.db)
+        self.order = StoredOrder(self.db, self.attributes)
+        self.revision = 0
+        self.state: Hashable = 0
+        """The revision or, after an uncommitted edit, a token that equals no other state."""
+        self._data_version: int | None = None
+
+    def begin(self, statement: str) -> None:
+        """Start a transaction, and drop the caches if another connection has written."""
+        self.db.execute(statement)
+        (version,) = self.db.execute("PRAGMA data_version").fetchone()
+        if version != self._data_version:
+            self.forget()
+            self.revision, self.order.next_key = self.db.execute(_COUNTERS).fetchone()
+            self._data_version = version
+        self.state = self.revision
+
+    def forget(self) -> None:
+        self.order.forget()
+        self.attributes.forget()
+
+    def invalidate(self) -> None:
+        """Trust nothing that is held in memory, the counters included."""
+        self.forget()
+        self._data_version = None
+
+    def trim(self) -> None:
+        """Keep the caches within their bound. Only between edits, when no node is in use."""
+        if self.order.cached_bytes + self.attributes.cached_bytes > CACHE_BYTES:
+            self.order.flush()
+            self.forget()
+
+    def info(self) -> Info:
+        self.order.flush()
+        query = """
+            SELECT * FROM
+                (SELECT count(*) FROM object),
+                (SELECT count(*) FROM attribute),
+                (SELECT coalesce(sum(objects * size), 0), count(*),
+                    coalesce(sum(json_array_length(parents)), 0) FROM concept)"""
+        objects, attributes, incidences, concepts, edges = self.db.execute(query).fetchone()
+        if self.order.bottom.attributes:
+            edges += len(self.childless())
+        return Info(objects, attributes, incidences, concepts, edges, self.revision)
+
+    def childless(self) -> list[int]:
+        """Return the keys of the bottom's parents."""
+        self.order.flush()
+        query = """
+            SELECT key FROM concept WHERE key > 0
+            AND key NOT IN (SELECT j.value FROM concept c, json_each(c.parents) j)"""
+        return [key for (key,) in self.db.execute(query)]

@@ -1,0 +1,193 @@
+"""The public face of a store: checks each argument once, then runs it in a transaction."""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from aocstore.context import Context
+from aocstore.errors import InputError
+from aocstore.incremental.order import Node
+from aocstore.names import check_name, checked, encode_data, quoted
+from aocstore.poset import Concept, Poset
+from aocstore.store import bulk, columns, edits, log, queries, snapshot, verify
+from aocstore.store.change import Change
+from aocstore.store.database import Database
+from aocstore.store.session import Info, Session
+
+_KEEP: Any = object()
+
+
+class StoredObject(NamedTuple):
+    name: str
+    attributes: frozenset[str]
+    data: Any
+
+
+def open(
+    path: str | os.PathLike[str], readonly: bool = False, create: bool = True, timeout: float = 60.0
+) -> "Store":
+    """Open a store, creating a missing file unless `readonly` or not `create`.
+
+    `timeout` is how many seconds an edit waits for other writers.
+    """
+    if not isinstance(path, str | os.PathLike) or os.fspath(path) in ("", ":memory:"):
+        raise InputError(f"expected the path of a file, not {quoted(path)}")
+    if "\0" in str(path):
+        raise InputError(f"the path {quoted(str(path))} has a NUL")
+    if not isinstance(timeout, int | float) or not timeout >= 0:
+        raise InputError(f"expected a timeout in seconds, not {quoted(timeout)}")
+    return Store(Database(Path(os.path.realpath(path)), readonly, create, timeout))
+
+
+class Store:
+    """A context and its AOC-poset in one file. Threads may share it.
+
+    Each edit is one durable transaction, unless it is inside `transaction()`. Each read sees one
+    revision.
+    """
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._read, self._write = database.read, database.write
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<Store {str(self.path)!r}>"
+
+    def close(self) -> None:
+        self._database.close()
+
+    @property
+    def path(self) -> Path:
+        return self._database.path
+
+    @property
+    def revision(self) -> int:
+        """The number of transactions that have changed the store."""
+        return self._read(lambda session: session.revision)
+
+    def transaction(self) -> AbstractContextManager[Change]:
+        """Make this thread's edits in the block one revision, or none if it raises.
+
+        Blocks nest, and one that fails undoes only its own edits.
+        """
+        return self._database.transaction()
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Let this thread's reads in the block see one revision, whatever others write."""
+        with self._database.snapshot():
+            yield
+
+    def load(self, context: Context) -> Change:
+        """Add or replace the objects of `context`. One that has no data there keeps its own."""
+        if not isinstance(context, Context):
+            raise InputError(f"expected a Context, not {type(context).__name__}")
+        return self._write(lambda session: bulk.load(session, context))
+
+    def add_object(self, name: str, attributes: Iterable[str] = (), data: Any = None) -> Change:
+        """Add an object under a new name, with any JSON value as its data."""
+        return self._put(name, attributes, data, replace=False)
+
+    def set_object(self, name: str, attributes: Iterable[str] = (), data: Any = _KEEP) -> Change:
+        """Add or replace an object. It keeps its data unless `data` is given."""
+        return self._put(name, attributes, data, replace=True)
+
+    def _put(self, name: str, attributes: Iterable[str], data: Any, replace: bool) -> Change:
+        check_name(name, "object")
+        row, keep = checked(attributes, "attribute"), data is _KEEP
+        text = None if keep else encode_data(data, name)
+        return self._write(
+            lambda s: edits.put_object(s, name, row, text, replace=replace, keep_data=keep)
+        )
+
+    def remove_object(self, name: str) -> Change:
+        check_name(name, "object")
+        return self._write(lambda session: edits.remove_object(session, name))
+
+    def add_attribute(self, name: str, objects: Iterable[str] = ()) -> Change:
+        """Declare an attribute, new or not, and give it to these objects."""
+        check_name(name, "attribute")
+        owners = checked(objects, "object")
+        return self._write(lambda session: columns.add_attribute(session, name, owners))
+
+    def remove_attribute(self, name: str) -> Change:
+        """Take an attribute from all objects, and withdraw its declaration."""
+        check_name(name, "attribute")
+        return self._write(lambda session: columns.remove_attribute(session, name))
+
+    def rebuild(self, algorithm: str = "auto") -> Change:
+        """Repair the order from the relation. A sound store does not change."""
+        return self._write(lambda session: bulk.rebuild(session, algorithm))
+
+    def verify(self, algorithm: str = "auto") -> verify.Report:
+        """Check the file, and compare the stored order with a batch build."""
+        return self._read(lambda session: verify.verify(session, [algorithm]))
+
+    def info(self) -> Info:
+        return self._read(Session.info)
+
+    def context(self) -> Context:
+        return self._read(snapshot.read_context)
+
+    def poset(self) -> Poset:
+        return self._read(snapshot.read_poset)
+
+    def changes(self, since: int = 0, limit: int | None = None) -> list[Change]:
+        """Return the changes after revision `since`, oldest first."""
+        if limit is not None and (not isinstance(limit, int) or not 0 <= limit < 2**63):
+            raise InputError(f"expected a number of changes as the limit, not {quoted(limit)}")
+        return self._read(lambda session: log.read_changes(session, since, limit))
+
+    def has_object(self, name: str) -> bool:
+        check_name(name, "object")
+        return self._read(lambda session: edits.find_object(session, name) is not None)
+
+    def has_attribute(self, name: str) -> bool:
+        check_name(name, "attribute")
+        return self._read(lambda session: session.attributes.keys([name]) != [None])
+
+    def get_object(self, name: str) -> StoredObject:
+        def query(session: Session) -> StoredObject:
+            _, row, data = edits.require_object(session, name)
+            attributes = frozenset(columns.row_names(session, row))
+            return StoredObject(name, attributes, data and json.loads(data))
+
+        check_name(name, "object")
+        return self._read(query)
+
+    def find(self, attributes: Iterable[str]) -> list[str]:
+        """Return the sorted names of the objects that have all of `attributes`."""
+        wanted = checked(attributes, "attribute")
+        return self._read(lambda session: queries.find(session, wanted))
+
+    def classify(self, attributes: Iterable[str]) -> queries.Placement:
+        """Tell where a row would sit. Writes nothing."""
+        row = checked(attributes, "attribute")
+        return self._read(lambda session: queries.classify(self._database, session, row))
+
+    def object_concept(self, name: str) -> Concept:
+        check_name(name, "object")
+        return self._concept(lambda s: s.order.nodes([edits.require_object(s, name).concept])[0])
+
+    def attribute_concept(self, name: str) -> Concept:
+        check_name(name, "attribute")
+        return self._concept(lambda s: queries.introducer(s, edits.require_attribute(s, name)))
+
+    def concept(self, concept_id: int) -> Concept:
+        return self._concept(lambda session: queries.require_concept(session, concept_id))
+
+    def top_concepts(self) -> tuple[Concept, ...]:
+        """Return the concepts with no parent."""
+        return self._read(lambda s: queries.concepts(self._database, s, queries.top_nodes(s)))
+
+    def _concept(self, locate: Callable[[Session], Node]) -> Concept:
+        return self._read(lambda s: queries.looked_up(self._database, s, locate(s)))

@@ -1,0 +1,138 @@
+"""A store that was tampered with: verify names the damage, and rebuild repairs it."""
+
+import re
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+import aocstore
+from tests.cases import CASES
+from tests.oracle import digest
+
+OF = "(SELECT concept FROM object WHERE name = '{}')".format
+DAMAGE = {
+    "an edge is missing": (
+        f"UPDATE concept SET parents = '[]' WHERE key = {OF(7)}",
+        r"the edge from concept {7} to concept {a} is missing",
+    ),
+    "an edge is transitive": (
+        f"UPDATE concept SET parents = json_insert(parents, '$[#]', {OF(5)}) WHERE key = {OF(1)}",
+        r"the edge from concept {1} to concept {5} is no cover edge",
+    ),
+    "an edge leads nowhere": (
+        f"UPDATE concept SET parents = '[99]' WHERE key = {OF(5)}",
+        r"the edge from concept {5} to a concept that is gone",
+    ),
+    "the edges are garbage": (
+        f"UPDATE concept SET parents = 'x' WHERE key = {OF(7)}",
+        r"concept {7} has a malformed list of parents",
+    ),
+    "an object is misplaced": (
+        f"UPDATE object SET concept = {OF(4)} WHERE name = '8'",
+        r"the object '8' is at concept {4}, but belongs at concept {2}",
+    ),
+    "an attribute is lost": (
+        f"UPDATE concept SET attributes = x'' WHERE key = {OF(3)}",
+        r"concept {3} has the own attributes \[\], but should have \['b'\]",
+    ),
+    "a count is wrong": (
+        f"UPDATE concept SET objects = 1 WHERE key = {OF(2)}",
+        r"concept {2} counts 1 own objects, but has 2",
+    ),
+    "an intent is wrong": (
+        f"UPDATE concept SET intent = substr(intent, 5) WHERE key = {OF(1)}",
+        r"concept {1} has the intent \['c', 'd', 'e', 'g'\], which introduces no object",
+    ),
+    "an intent is garbage": (
+        f"UPDATE concept SET intent = x'0102' WHERE key = {OF(1)}",
+        r"concept {1} has the intent \(malformed\)",
+    ),
+    "an intent is there twice": (
+        f"UPDATE concept SET intent = (SELECT intent FROM concept WHERE key = {OF(4)}) "
+        f"WHERE key = {OF(6)}",
+        r"the concept with the intent \['c', 'd'\] is missing",
+    ),
+    "a concept is missing": (
+        f"DELETE FROM concept WHERE key = {OF(6)}",
+        r"the concept with the intent \['c', 'd'\] is missing",
+    ),
+    "all concepts are missing": ("DELETE FROM concept", r"the concept with the intent .* missing"),
+    "an id is there twice": (
+        f"UPDATE concept SET id = {OF(5)} WHERE key = {OF(1)}",
+        r"concept {5} has an id that is taken",
+    ),
+    "a bottom is invented": (
+        "INSERT INTO concept VALUES (0, 77, 0, 0, '[]', x'00000000', x'')",
+        r"concept 77 has the intent \[\]",
+    ),
+    "a posting is missing": (
+        f"DELETE FROM posting WHERE concept = {OF(1)} AND slot = 0",
+        r"the search index is wrong about concept {1}",
+    ),
+    "a home is misplaced": (
+        f"UPDATE posting SET slot = 1 WHERE concept = {OF(5)} AND slot & 1",
+        r"the search index is wrong about concept {5}",
+    ),
+    "an attribute is left over": (
+        "INSERT INTO attribute VALUES (50, 'stray', 0, 0)",
+        r"the attribute 'stray' is stored, but has no object",
+    ),
+}
+
+
+def tamper(store, statement):
+    with closing(sqlite3.connect(store.path)) as db, db:
+        assert db.execute(statement).rowcount
+
+
+@pytest.mark.parametrize("kind", DAMAGE)
+def test_damage_is_named_and_repaired(paper, kind):
+    statement, pattern = DAMAGE[kind]
+    ids = [None, *(paper.object_concept(name).id for name in "12345678")]
+    pattern = pattern.format(*ids, a=paper.attribute_concept("a").id)
+    assert paper.verify().ok
+    tamper(paper, statement)
+
+    report = paper.verify()
+    assert not report.ok and not report
+    assert any(re.match(pattern, line) for line in report.differences), report.differences
+
+    change = paper.rebuild()
+    assert (change.revision, change.summary["concepts"]) == (2, 10)
+    assert paper.verify().differences == ()
+    assert digest(paper.poset()) == CASES["paper"].digest
+    if "missing" not in kind:
+        assert paper.object_concept("4").id == ids[4]
+    paper.remove_object("1")
+    assert paper.verify().ok
+
+
+def test_a_concept_with_a_wrong_intent_keeps_its_id(paper):
+    before = paper.object_concept("1").id
+    tamper(paper, DAMAGE["an intent is wrong"][0])
+    paper.rebuild()
+    assert paper.object_concept("1").id == before
+
+
+def test_rebuilding_a_sound_store_changes_nothing(paper):
+    edges = paper.poset().edges()
+    assert not paper.rebuild()
+    assert (paper.revision, paper.poset().edges()) == (1, edges)
+
+
+def test_a_damaged_order_points_to_rebuild(paper):
+    tamper(paper, DAMAGE["a concept is missing"][0])
+    for use in (paper.poset, lambda: paper.remove_object("6"), lambda: paper.find(["c"])):
+        with pytest.raises(aocstore.StorageError, match="rebuild repairs it"):
+            use()
+    assert paper.has_object("6")
+
+
+@pytest.mark.parametrize("row", ["[0,99]", "nonsense", "[1,0]", "[0,0]"])
+def test_a_damaged_relation_is_never_rebuilt_from(paper, row):
+    tamper(paper, f"UPDATE object SET attributes = '{row}' WHERE name = '1'")
+    (difference,) = paper.verify().differences
+    assert "relation is damaged" in difference
+    with pytest.raises(aocstore.StorageError, match="relation is damaged"):
+        paper.rebuild()
