@@ -61,6 +61,7 @@ class DistinctLines:
 
     def __init__(self, capacity: int, width: int) -> None:
         self.count = 0
+        self.width = width
         self.lines = np.empty((capacity + BLOCK_WORDS, word_count(width)), np.uint64)
         """The sets, with enough lines to spare that a block can be loaded from any of them."""
         self.sizes = np.empty(capacity, np.int32)

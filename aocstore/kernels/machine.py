@@ -1,4 +1,4 @@
-"""Machine instructions that Numba does not offer: bit counts, and blocks of 1,024 bits.
+"""Machine instructions that Numba does not offer: bit counts, prefetching and 1,024-bit blocks.
 
 A block is an LLVM vector, so it lives in whatever vector registers the processor has. All of
 this works only inside kernels.
@@ -13,6 +13,7 @@ from llvmlite import ir
 from numba import extending
 from numba.core import cgutils, types
 from numba.core.typing import templates
+from numpy.typing import NDArray
 
 from aocstore.packed import Words
 
@@ -20,6 +21,8 @@ Word = np.uint64
 ZERO, ONE, ALL = Word(0), Word(1), Word(2**64 - 1)
 BLOCK_WORDS = 16
 BLOCK_BITS = 64 * BLOCK_WORDS
+AHEAD = 16
+"""How many short steps before its use to prefetch a place in memory."""
 
 
 class Block(Protocol):
@@ -98,6 +101,16 @@ def _store(context: Any, builder: Any, block: Any, *place: Any) -> Any:
     return context.get_dummy_value()
 
 
+def _prefetch(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, values[0])
+    address = builder.bitcast(builder.gep(array.data, [values[1]]), cgutils.voidptr_t)
+    hints = [ir.IntType(32)(value) for value in (0, 3, 1)]  # for reading, all cache levels, data
+    function_type = ir.FunctionType(ir.VoidType(), [part.type for part in (address, *hints)])
+    function = _cgutils.get_or_insert_function(builder.module, function_type, "llvm.prefetch.p0")
+    builder.call(function, [address, *hints])
+    return context.get_dummy_value()
+
+
 def _repeated(context: Any, builder: Any, word: Any) -> Any:
     lanes = ir.VectorType(ir.IntType(32), BLOCK_WORDS)
     first = builder.insert_element(_VECTOR(None), word, _WORD(0))
@@ -135,3 +148,7 @@ repeated: Callable[[Word], Block] = _instruction(_block(_word), _repeated)
 """The block whose words all equal the given one."""
 occupied: Callable[[Block], Word] = _instruction(_word(_block), _occupied)
 """A word with one bit for each word of a block that is not zero."""
+prefetch: Callable[[NDArray[Any], int], None] = _extending.intrinsic(
+    lambda context, array, at: (types.none(array, _int), _prefetch)
+)
+"""Start to bring an element into the cache. A position out of range does no harm."""

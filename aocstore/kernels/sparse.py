@@ -5,7 +5,7 @@ import numpy as np
 from aocstore.family import Family, Indices, Offsets
 from aocstore.kernels.hashing import empty_slots, first_slot, mixed
 from aocstore.kernels.jit import inlined, kernel
-from aocstore.kernels.machine import ZERO, Word
+from aocstore.kernels.machine import AHEAD, ZERO, Word, prefetch
 from aocstore.kernels.ordering import rename, sort_by
 
 
@@ -14,8 +14,8 @@ def clarify(sets: Family, largest_first: bool) -> tuple[Indices, Indices]:
 
     Returns the position of one set for each number, and the number of each set.
     """
-    numbers, firsts, sizes = (np.empty(sets.length, np.int32) for _ in range(3))
-    count, largest = _clarify(*sets, empty_slots(sets.length), numbers, firsts, sizes)
+    numbers, firsts, sizes, homes = (np.empty(sets.length, np.int32) for _ in range(4))
+    count, largest = _clarify(*sets, empty_slots(sets.length), numbers, firsts, sizes, homes)
     by_size = sort_by(largest - sizes[:count] if largest_first else sizes[:count], largest + 1)
     rename(by_size.order, firsts)
     rename(numbers, by_size.places)
@@ -30,17 +30,24 @@ def _clarify(
     numbers: Indices,
     firsts: Indices,
     sizes: Indices,
+    homes: Indices,
 ) -> tuple[int, int]:
+    # A pass of its own, so that the next knows which slots it is coming to.
+    for line in range(len(numbers)):
+        digest = ZERO
+        for at in range(Word(starts[line]), Word(starts[line + 1])):
+            digest = mixed(digest, Word(items[at] + 1))
+        numbers[line] = first_slot(digest, slots)
     count = largest = 0
     for line in range(len(numbers)):
+        if line + 2 * AHEAD < len(numbers):
+            prefetch(slots, numbers[line + 2 * AHEAD])
+            prefetch(homes, slots[Word(numbers[line + AHEAD])] - 1)
         start, size = starts[line], starts[line + 1] - starts[line]
-        digest = ZERO
-        for at in range(size):
-            digest = mixed(digest, Word(items[Word(start + at)] + 1))
-        slot = first_slot(digest, slots)
+        slot = home = numbers[line]
         while slots[Word(slot)]:
             number = Word(slots[Word(slot)] - 1)
-            if sizes[number] == size:
+            if homes[number] == home and sizes[number] == size:
                 other, at = starts[firsts[number]], 0
                 while at < size and items[Word(other + at)] == items[Word(start + at)]:
                     at += 1
@@ -48,7 +55,7 @@ def _clarify(
                     break
             slot = (slot + 1) & (len(slots) - 1)
         else:
-            firsts[count], sizes[count] = line, size
+            firsts[count], sizes[count], homes[count] = line, size, home
             largest = max(largest, size)
             count += 1
             slots[slot] = count
@@ -56,26 +63,27 @@ def _clarify(
     return count, largest
 
 
-def transpose(sets: Family, chosen: Indices, width: int) -> Family:
-    """Return `width` ascending sets: set `j` has `i` if set `chosen[i]` has `j`."""
+def transpose(sets: Family, width: int) -> Family:
+    """Return `width` ascending sets: set `j` has `i` if set `i` has `j`."""
     starts, items = np.zeros(width + 2, np.int64), np.empty(len(sets.items), np.int32)
-    _transpose(*sets, chosen, starts, items)
-    return Family(starts[:-1], items[: starts[-1]])
+    _transpose(*sets, starts, items)
+    return Family(starts[:-1], items)
 
 
 @kernel
-def _transpose(
-    starts: Offsets, items: Indices, chosen: Indices, new_starts: Offsets, new_items: Indices
-) -> None:
-    for place in range(len(chosen)):
-        for at in range(Word(starts[chosen[place]]), Word(starts[chosen[place] + 1])):
-            new_starts[Word(items[at] + 2)] += 1
+def _transpose(starts: Offsets, items: Indices, new_starts: Offsets, new_items: Indices) -> None:
+    for at in range(len(items)):
+        prefetch(new_starts, items[min(at + 4 * AHEAD, len(items) - 1)] + 2)
+        new_starts[Word(items[at] + 2)] += 1
     for item in range(1, len(new_starts)):
         new_starts[item] += new_starts[item - 1]
-    for place in range(len(chosen)):
-        for at in range(Word(starts[chosen[place]]), Word(starts[chosen[place] + 1])):
-            cursor = Word(items[at] + 1)
-            new_items[Word(new_starts[cursor])] = place
+    for line in range(len(starts) - 1):
+        for at in range(starts[line], starts[line + 1]):
+            if at + 8 * AHEAD < len(items):
+                prefetch(new_starts, items[Word(at + 8 * AHEAD)] + 1)
+                prefetch(new_items, new_starts[Word(items[Word(at + 4 * AHEAD)] + 1)])
+            cursor = Word(items[Word(at)] + 1)
+            new_items[Word(new_starts[cursor])] = line
             new_starts[cursor] += 1
 
 
@@ -90,15 +98,16 @@ def take(sets: Family, chosen: Indices) -> Family:
 def _take(
     starts: Offsets, items: Indices, chosen: Indices, new_starts: Offsets, new_items: Indices
 ) -> None:
-    new_starts[0] = 0
+    new_starts[0] = used = 0
     for place in range(len(chosen)):
-        new_starts[place + 1] = (
-            new_starts[place] + starts[chosen[place] + 1] - starts[chosen[place]]
-        )
-    for place in range(len(chosen)):
-        source, target = starts[chosen[place]], new_starts[place]
-        for at in range(new_starts[place + 1] - target):
-            new_items[Word(target + at)] = items[Word(source + at)]
+        if place + 2 * AHEAD < len(chosen):
+            prefetch(starts, chosen[place + 2 * AHEAD])
+            prefetch(items, starts[chosen[place + AHEAD]])
+            prefetch(items, starts[chosen[place + AHEAD] + 1] - 1)
+        for at in range(Word(starts[chosen[place]]), Word(starts[chosen[place] + 1])):
+            new_items[Word(used)] = items[at]
+            used += 1
+        new_starts[place + 1] = used
 
 
 def pair_counts(sets: Family, width: int) -> tuple[float, float]:

@@ -62,7 +62,7 @@ def run_sliced(step: Callable[[int, int, int], int], count: int, threads: int) -
         try:
             while pending:
                 try:
-                    first = pending.pop()
+                    first = pending.popleft()
                 except IndexError:  # another thread took the last one
                     return
                 last = min(first + size, count)

@@ -10,36 +10,60 @@ import numpy as np
 from aocstore.builders.hermes import dense, sparse
 from aocstore.context import Context
 from aocstore.family import Family
-from aocstore.kernels.bitsets import pack
+from aocstore.kernels.bitsets import DistinctLines, pack
 from aocstore.kernels.duality import as_diagram
+from aocstore.kernels.machine import BLOCK_BITS
 from aocstore.kernels.sparse import pair_counts, transpose
-from aocstore.packed import Packed, packed_words
+from aocstore.packed import Packed, packed_words, word_count
 from aocstore.poset import Diagram
 
-# Packing pays up to about this many words for each incidence and line, which is still linear.
+# Packing sparse rows pays while the bits stay about as small as the rows, and fit in the cache.
 _WORDS_PER_ENTRY = 2
+_MOST_WORDS_TO_PACK = 400_000
+
+# The bits compare all pairs of lines, which indices avoid if lines are short and mostly empty.
+_MANY_LINES = 20_000
+_SHORT_LINE = 24
+_LOW_DENSITY = 1 / 8
+_STEPS_PER_INCIDENCE = 150  # what the sparse route takes, in steps of the dense one
 
 
 def build(context: Context) -> Diagram:
     """Take the route and the side that suit the context's shape and density."""
-    if context.packed is not None:
-        return by_bits(context.packed)
-    rows, width = context.rows, len(context.attributes)
-    entries = len(rows.items) + max(rows.length, width)
-    if packed_words(rows.length, width) <= _WORDS_PER_ENTRY * entries:
-        return by_bits(pack(rows, width))
+    rows, width, packed = context.rows, len(context.attributes), context.packed
+    if packed is None:
+        entries = len(rows.items) + max(rows.length, width)
+        if packed_words(rows.length, width) <= min(_WORDS_PER_ENTRY * entries, _MOST_WORDS_TO_PACK):
+            packed = pack(rows, width)
+    if packed is not None:
+        lines, numbers = dense.clarify(packed)
+        if not _indices_are_quicker(lines):
+            return as_diagram(dense.order(lines, numbers), packed.dual)
     # The sparse route looks at pairs of items within a line, so it wants the shorter lines.
     in_rows, in_columns = pair_counts(rows, width)
     return by_indices(rows, width, dual=in_columns < in_rows)
 
 
+def _indices_are_quicker(lines: DistinctLines) -> bool:
+    if lines.count < _MANY_LINES:
+        return False
+    sizes = lines.sizes[: lines.count]
+    size = float(sizes.mean())
+    if size > min(_SHORT_LINE, _LOW_DENSITY * lines.width):
+        return False
+    # Lines of equal size, as in a table of categories, are never compared.
+    pairs = (lines.count**2 - int(np.square(np.bincount(sizes)).sum())) / 2
+    steps = pairs / BLOCK_BITS * (size + word_count(lines.width))
+    return steps > _STEPS_PER_INCIDENCE * size * lines.count
+
+
 def by_bits(packed: Packed) -> Diagram:
-    return as_diagram(dense.order(packed.lines, packed.width), packed.dual)
+    return as_diagram(dense.order(*dense.clarify(packed)), packed.dual)
 
 
 def by_indices(rows: Family, width: int, dual: bool) -> Diagram:
     if dual:
-        rows, width = transpose(rows, np.arange(rows.length, dtype=np.int32), width), rows.length
+        rows, width = transpose(rows, width), rows.length
     return as_diagram(sparse.order(rows, width), dual)
 
 

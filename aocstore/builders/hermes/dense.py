@@ -35,7 +35,7 @@ from aocstore.kernels.machine import (
 )
 from aocstore.kernels.ordering import Ordering, rename, sort_by
 from aocstore.kernels.threads import EFFORT, collect, run_sliced, thread_count
-from aocstore.packed import Words
+from aocstore.packed import Packed, Words
 
 KEPT_BLOCKS = 2**22
 """How many non-empty blocks of down-sets to keep (512 MiB). Others are worked out when needed."""
@@ -43,10 +43,16 @@ KEPT_BLOCKS = 2**22
 _NOT_KEPT = -1
 
 
-def order(rows: Words, width: int) -> LineOrder:
-    intents = DistinctLines(len(rows) + width, width)
-    row_concepts = intents.add(rows)
-    attribute_concepts = intents.add(_closures(intents, width))
+def clarify(packed: Packed) -> tuple[DistinctLines, Indices]:
+    """Return the different rows, with room for the closures, and each row's number among them."""
+    rows = DistinctLines(len(packed.lines) + packed.width, packed.width)
+    return rows, rows.add(packed.lines)
+
+
+def order(intents: DistinctLines, row_concepts: Indices) -> LineOrder:
+    """Carry on from `clarify`, whose results this uses up."""
+    width = intents.width
+    attribute_concepts = intents.add(_closures(intents))
     missing = width - intents.sizes[: intents.count]
     by_size = sort_by(missing, width + 1)
     rename(row_concepts, by_size.places)
@@ -55,7 +61,8 @@ def order(rows: Words, width: int) -> LineOrder:
     return LineOrder(row_concepts, attribute_concepts, covers, largest_first=True)
 
 
-def _closures(rows: DistinctLines, width: int) -> Words:
+def _closures(rows: DistinctLines) -> Words:
+    width = rows.width
     columns = transpose(rows.lines, np.arange(rows.count, dtype=np.int32), width)
     closures = block_lines(width, width)
     effort = rows.count * block_count(width) + 1
@@ -201,10 +208,14 @@ def _reduce(
             while lanes:
                 word = base + highest(lanes)
                 lanes ^= bit(word - base)
-                unseen = inner[Word(word)]
-                while left[thread, Word(word)] & unseen:
-                    child = (word << 6) + highest(left[thread, Word(word)] & unseen)
-                    unseen &= bit(child) - ONE
+                pending = left[thread, Word(word)] & inner[Word(word)]
+                while pending:
+                    child = (word << 6) + highest(pending)
+                    pending ^= bit(child)
+                    # As a branch, this lets the processor run ahead of the last strike.
+                    if not left[thread, Word(word)] & bit(child):
+                        pending &= left[thread, Word(word)]
+                        continue
                     effort += _strike(
                         intents, order, columns, ends, kept, kept_words, spans, left, thread, child
                     )
