@@ -3,5 +3,5 @@
 NAME_LENGTH = 10_000  # characters
 DATA_SIZE = 16 * 2**20  # characters in one object's data, as JSON
 DATA_DEPTH = 100  # lists and dictionaries inside each other
-LINE_LENGTH = 64 * 2**20  # characters
-FILE_SIZE = 2**30  # characters, after unpacking
+LINE_LENGTH = 64 * 2**20  # bytes
+FILE_SIZE = 2**30  # bytes, after unpacking

@@ -7,8 +7,6 @@ traversal. The bottom concept with an empty extent is no node: attributes that n
 handed back to the caller.
 """
 
-from collections.abc import Iterable
-
 from aocstore.incremental.order import Node, Order
 from aocstore.incremental.sets import EMPTY, Keys, union
 
@@ -16,26 +14,31 @@ from aocstore.incremental.sets import EMPTY, Keys, union
 def add_row(order: Order, row: Keys) -> tuple[Node, Keys]:
     """Add an object. Return its node, and those of its attributes that no row had before."""
     node = order.lookup(row)
-    fresh = EMPTY
-    if node is None:  # Otherwise the row is closed already, and no closure changes.
-        introducers, fresh = order.introducers(row)
-        moves = [
-            (source, source.attributes & row, source.intent & row)
-            for source in introducers
-            if not source.intent <= row
-        ]
-        for move in moves:
-            _move(order, *move)
-        node = order.lookup(row) if moves else None
-        node = node or _enter(order, row)
-        if fresh:
-            _give(order, node, fresh)
+    if node:  # The row is closed already, so no closure changes.
         order.touch(node)
         node.objects += 1
-        _prune(order, (source for source, _, _ in moves))
-    else:
-        order.touch(node)
-        node.objects += 1
+        return node, EMPTY
+    introducers, fresh = order.introducers(row)
+    sources = [source for source in introducers if not source.intent <= row]
+    raised: dict[Node, Node] = {}
+    for source in sorted(sources, key=_size):
+        # Only `source` and what lies below it have the attributes that move, so it is the one
+        # child of their new concept. Larger intents that enter later go in between.
+        parents = _ancestors_inside(order, source, row, raised)
+        raised[source] = target = _enter(order, source.intent & row, parents, [source])
+        _move(order, source, source.attributes & row, target)
+        if len(target.intent) == len(row):
+            node = target
+    if node is None:
+        children = [] if fresh else children_for(order, row)
+        node = _enter(order, row, parents_for(order, row), children)
+    node.objects = 1
+    if fresh:
+        node.attributes = fresh
+        order.introduce(node, fresh)
+    for source in sources:
+        if not source.objects and not source.attributes:
+            _leave(order, source, children_for(order, source.intent))
     return node, fresh
 
 
@@ -46,20 +49,23 @@ def remove_row(order: Order, node: Node) -> Keys:
     if node.objects:
         return EMPTY
     introducers, _ = order.introducers(node.intent)
-    closures = [(source, _closure(order, source)) for source in introducers if not source.objects]
-    orphans, emptied = EMPTY, {node.key: node}
-    for source, closure in closures:
-        if closure is None:
-            orphans = union(orphans, source.attributes)
-            order.touch(source)
-            order.introduce(None, source.attributes)
-            source.attributes = EMPTY
-        elif len(closure) > len(source.intent):
-            _move(order, source, source.attributes, closure)
+    closures = {source: _closure(order, source) for source in introducers if not source.objects}
+    moving = [source for source, new in closures.items() if not new or len(new) > _size(source)]
+    if not node.attributes:
+        _leave(order, node, children_for(order, node.intent))
+    orphans = EMPTY
+    for source in sorted(moving, key=_size, reverse=True):
+        # Every larger intent that is still here is closed, so it contains the new closure.
+        if closure := closures[source]:
+            target = order.lookup(closure) or _enter(
+                order, closure, parents_for(order, closure), children_for(order, closure)
+            )
+            _move(order, source, source.attributes, target)
+            _leave(order, source, [target])
         else:
-            continue
-        emptied[source.key] = source
-    _prune(order, emptied.values())
+            orphans = union(orphans, source.attributes)
+            _move(order, source, source.attributes, None)
+            _leave(order, source, [])
     return orphans
 
 
@@ -102,21 +108,49 @@ def _closure(order: Order, node: Node) -> Keys | None:
     return closure
 
 
-def _move(order: Order, source: Node, attributes: Keys, intent: Keys) -> None:
+def _size(node: Node) -> int:
+    return len(node.intent)
+
+
+def _ancestors_inside(
+    order: Order, source: Node, row: Keys, raised: dict[Node, Node]
+) -> frozenset[int]:
+    """Return the keys of the maximal ancestors of `source` whose intents lie inside `row`.
+
+    `raised` maps some ancestors to their intersections with the row, where the climb can stop.
+    """
+    found: dict[int, Node] = {}
+    level, seen = source.parents, set(source.parents)
+    while level:
+        further: set[int] = set()
+        for node in order.nodes(level):
+            if inside := (node if node.intent <= row else raised.get(node)):
+                found[inside.key] = inside
+            else:
+                further |= node.parents
+        level = frozenset(further - seen)
+        seen |= level
+    intents = [node.intent for node in found.values()]
+    return frozenset(
+        [
+            key
+            for key, node in found.items()
+            if key in source.parents or not any([node.intent < other for other in intents])  # noqa: C419
+        ]
+    )
+
+
+def _move(order: Order, source: Node, attributes: Keys, target: Node | None) -> None:
     order.touch(source)
     source.attributes -= attributes
-    _give(order, order.lookup(intent) or _enter(order, intent), attributes)
+    if target:
+        order.touch(target)
+        target.attributes = union(target.attributes, attributes)
+    order.introduce(target, attributes)
 
 
-def _give(order: Order, node: Node, attributes: Keys) -> None:
-    order.touch(node)
-    node.attributes = union(node.attributes, attributes)
-    order.introduce(node, attributes)
-
-
-def _enter(order: Order, intent: Keys) -> Node:
+def _enter(order: Order, intent: Keys, parents: frozenset[int], children: list[Node]) -> Node:
     """Put a new intent between its parents and its children, whose mutual edges go."""
-    parents, children = parents_for(order, intent), children_for(order, intent)
     node = order.create(intent)
     node.parents = parents
     for child in children:
@@ -125,15 +159,8 @@ def _enter(order: Order, intent: Keys) -> Node:
     return node
 
 
-def _prune(order: Order, nodes: Iterable[Node]) -> None:
-    for node in nodes:
-        if not node.objects and not node.attributes:
-            _leave(order, node)
-
-
-def _leave(order: Order, node: Node) -> None:
+def _leave(order: Order, node: Node, children: list[Node]) -> None:
     """Join each child to each parent, unless another of the child's parents is below that one."""
-    children = children_for(order, node.intent)
     parents = order.nodes(node.parents) if children else []
     for child in children:
         kept = child.parents - {node.key}

@@ -58,7 +58,7 @@ class Order(ABC):
 
     @abstractmethod
     def create(self, intent: Keys) -> Node:
-        """Add a node with no labels and no edges."""
+        """Add a node with no labels and no edges. It counts as touched."""
 
     @abstractmethod
     def delete(self, node: Node) -> None:

@@ -1,11 +1,12 @@
 """Sets of attribute keys: a `frozenset` up to `NARROW` members, and `Bits` above that.
 
-The size alone decides the type, so equal sets have equal types and hashes. The operators `&`, `-`
-and `<=` work across both; unions go through `union`, which may have to change the type.
+The size alone decides the type, so equal sets have equal types and hashes. The operators `&`, `-`,
+`<` and `<=` work across both; unions go through `union`, which may have to change the type.
 """
 
 from collections.abc import Collection, Iterator
 from collections.abc import Set as AbstractSet
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ import numpy as np
 Keys = AbstractSet[int]
 
 NARROW = 256
+_FEW = 8
 EMPTY: Keys = frozenset()
 
 
@@ -44,8 +46,17 @@ class Bits(AbstractSet[int]):
     def __le__(self, other: AbstractSet[Any]) -> bool:
         return type(other) is Bits and self.value & other.value == self.value
 
+    def __lt__(self, other: AbstractSet[Any]) -> bool:
+        return self._size < len(other) and self <= other
+
+    def __gt__(self, other: AbstractSet[Any]) -> bool:
+        return self._size > len(other) and self >= other
+
     def __ge__(self, other: AbstractSet[Any]) -> bool:
-        return other <= self if type(other) is Bits else all(map(self.__contains__, other))
+        if len(other) <= _FEW:
+            return all(map(self.__contains__, other))
+        value = other.value if type(other) is Bits else _recent_integer(frozenset(other))
+        return value & self.value == value
 
     def __and__(self, other: AbstractSet[Any]) -> Keys:
         if type(other) is Bits:
@@ -88,6 +99,10 @@ def _integer(keys: Collection[int]) -> int:
     flags = np.zeros(positions.max(initial=0) + 1, np.bool_)
     flags[positions] = True
     return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
+
+
+# A search compares one narrow set with many wide ones.
+_recent_integer = lru_cache(maxsize=NARROW)(_integer)
 
 
 def _packed(value: int) -> bytes:

@@ -13,7 +13,7 @@ from itertools import islice
 import orjson
 
 from aocstore.incremental.order import Node, Order
-from aocstore.incremental.sets import EMPTY, NARROW, Bits, Keys, highest, union
+from aocstore.incremental.sets import EMPTY, NARROW, Bits, Keys, highest, key_set, union
 from aocstore.store import postings
 from aocstore.store.attributes import Attributes
 from aocstore.store.codec import from_blob, to_blob, to_json
@@ -121,8 +121,27 @@ class StoredOrder(Order):
         return node
 
     def introducers(self, attributes: Keys) -> tuple[Collection[Node], Keys]:
-        if type(attributes) is Bits:
-            return self._wide_introducers(attributes)
+        if type(attributes) is not Bits:
+            return self._owners_of(attributes)
+        # One concept may own thousands of them, so ask for a few at a time, and for ever more
+        # while that does not pay.
+        found: list[Node] = []
+        unowned, batch = EMPTY, 1
+        while attributes:
+            asked = [highest(attributes)] if batch == 1 else list(islice(attributes, batch))
+            nodes, lacking = self._owners_of(asked)
+            found += nodes
+            unowned = union(unowned, lacking)
+            narrow = [node.attributes for node in nodes if type(node.attributes) is not Bits]
+            remaining = attributes - set(asked).union(*narrow)
+            for node in nodes:
+                if type(node.attributes) is Bits:
+                    remaining -= node.attributes
+            batch = 1 if len(attributes) - len(remaining) > NARROW * batch else 4 * batch
+            attributes = remaining
+        return found, unowned
+
+    def _owners_of(self, attributes: Collection[int]) -> tuple[Collection[Node], Keys]:
         found: dict[Node, None] = {}
         owners, unknown = self._owners, []
         for attribute in attributes:
@@ -140,23 +159,7 @@ class StoredOrder(Order):
                 raise DamagedOrderError("an attribute is not at its concept")
             owners[attribute] = node
             found[node] = None
-        return found, frozenset(unknown).difference(owned)
-
-    def _wide_introducers(self, attributes: Keys) -> tuple[Collection[Node], Keys]:
-        """Ask for a few attributes at a time: one concept may own thousands of the others."""
-        found: list[Node] = []
-        unowned, batch = EMPTY, 1
-        while attributes:
-            asked = frozenset([highest(attributes)] if batch == 1 else islice(attributes, batch))
-            nodes, lacking = self.introducers(asked)
-            found += nodes
-            unowned = union(unowned, lacking)
-            remaining = attributes - asked
-            for node in nodes:
-                remaining -= node.attributes
-            batch = 1 if len(attributes) - len(remaining) > 8 * batch else min(2 * batch, NARROW)
-            attributes = remaining
-        return found, unowned
+        return found, key_set(set(unknown).difference(owned))
 
     def subsets(self, intent: Keys) -> list[Node]:
         size = len(intent)

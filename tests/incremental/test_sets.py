@@ -23,7 +23,7 @@ def test_operations_agree_with_frozenset(first, second):
     same(a & b, first & second)
     same(a - b, first - second)
     same(union(a, b), first | second)
-    assert (a <= b, a == b) == (first <= second, first == second)
+    assert (a < b, a <= b, a == b) == (first < second, first <= second, first == second)
     assert [key in a for key in range(1000)] == [key in first for key in range(1000)]
     assert not first or highest(a) == max(first)
 
