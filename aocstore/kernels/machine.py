@@ -48,7 +48,6 @@ _word, _int = types.uint64, types.int64
 _matrix = types.uint64[:, ::1].copy(readonly=True)  # which writable arrays convert to
 
 
-@_extending.register_model(_BlockType)
 def _block_model(manager: Any, block_type: Any) -> Any:
     return _extending.models.PrimitiveModel(manager, block_type, _VECTOR)
 
@@ -63,6 +62,7 @@ def _define_operator(operation: Any, instruction: str) -> None:
     )
 
 
+_extending.register_model(_BlockType)(_block_model)
 _define_operator(operator.and_, "and_")
 _define_operator(operator.xor, "xor")
 _define_operator(operator.lshift, "shl")

@@ -3,9 +3,10 @@
 import os
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
-from itertools import chain
+from threading import Lock
 
 import numpy as np
 
@@ -55,10 +56,10 @@ def run_sliced(step: Callable[[int, int, int], int], count: int, threads: int) -
         return
     size = 64 * (count // (64 * threads * _SLICES_PER_THREAD) + 1)
     pending = deque(range(0, count, size))
-    failed = False
+    stopped = False
 
     def work(thread: int) -> None:
-        nonlocal failed
+        nonlocal stopped
         try:
             while pending:
                 try:
@@ -66,25 +67,31 @@ def run_sliced(step: Callable[[int, int, int], int], count: int, threads: int) -
                 except IndexError:  # another thread took the last one
                     return
                 last = min(first + size, count)
-                while first < last and not failed:
+                while first < last and not stopped:
                     first = step(thread, first, last)
         except BaseException:
-            failed = True
+            stopped = True
             raise
 
-    others = []
+    def assist(thread: int) -> None:
+        with enlisting:  # a `submit` that fails may have queued its call, which nobody awaits
+            is_awaited = thread <= len(others)
+        if is_awaited:
+            work(thread)
+
+    enlisting = Lock()
+    others: list[Future[None]] = []
     try:
-        for thread in range(1, threads):
-            try:
-                others.append(_pool().submit(work, thread))
-            except RuntimeError:  # the interpreter is exiting, or can start no more threads
-                break
+        # The pool refuses when the interpreter is exiting, or can start no more threads.
+        with enlisting, suppress(RuntimeError):
+            for thread in range(1, threads):
+                others.append(_pool().submit(assist, thread))
         work(0)
         for other in others:
             if not other.cancel():
                 other.result()
     finally:
-        failed = True
+        stopped = True
 
 
 def collect(
@@ -114,5 +121,5 @@ def collect(
     run_sliced(fill, count, threads)
     if len(pieces) == 1 and 2 * len(pieces[0]) >= capacity:
         return Family(offsets(sizes), pieces[0])
-    ordered = chain([np.empty(0, np.int32)], map(pieces.__getitem__, sorted(pieces)))
-    return Family(offsets(sizes), np.concatenate(list(ordered)))
+    ordered = [pieces[first] for first in sorted(pieces)] or [np.empty(0, np.int32)]
+    return Family(offsets(sizes), np.concatenate(ordered))

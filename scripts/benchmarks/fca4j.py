@@ -70,7 +70,7 @@ def agrees(flat: Indices, poset: Poset) -> bool:
     sides = diagram.object_concepts.tolist(), diagram.attribute_concepts.tolist()
     labels, at, positions = flat[2 + 2 * edges :].tolist(), 0, []
     for _ in range(concepts):
-        homes = set()
+        homes: set[int] = set()
         for side in sides:
             homes.update(side[label] for label in labels[at + 1 : at + 1 + labels[at]])
             at += 1 + labels[at]
@@ -81,4 +81,4 @@ def agrees(flat: Indices, poset: Poset) -> bool:
         return False
     children, parents = np.array(positions, np.int32)[flat[2 : 2 + 2 * edges].reshape(-1, 2).T]
     theirs = Family.from_pairs(children, parents, concepts)
-    return all(map(np.array_equal, theirs, poset.parent_positions))
+    return theirs.lists() == poset.parent_positions.lists()

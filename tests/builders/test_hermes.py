@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,6 +10,7 @@ from aocstore.builders import hermes
 from aocstore.builders.hermes import dense
 from aocstore.kernels import threads
 from aocstore.packed import Packed, word_count
+from scripts.benchmarks.inputs import uniform, zipf
 from tests.cases import CASES, DATA, EXPECTED, needs_data
 from tests.oracle import by_definition, described, digest
 
@@ -50,10 +53,6 @@ def assert_as_defined(route, cells):
     assert described(build(route, context)) == by_definition(rows, context.attributes)
 
 
-def random_context(height, width, density):
-    return aocstore.Context.from_array(np.random.default_rng(0).random((height, width)) < density)
-
-
 @st.composite
 def tables(draw, heights, widths):
     """Draw tables with equal, nested, empty and full lines on both sides."""
@@ -94,19 +93,19 @@ def test_widths_around_a_word_give_the_poset_of_the_definition(cells):
     "shape", [(1023, 1025, 0.003), (1024, 70, 0.1), (3000, 14, 0.5), (200, 130, 0.97)], ids=str
 )
 def test_routes_agree_past_one_block_and_past_64_different_attributes_in_a_row(shape):
-    context = random_context(*shape)
+    context = uniform(*shape)
     assert len({digest(build(route, context)) for route in ROUTES}) == 1
 
 
 def test_a_long_row_tells_apart_attributes_64_ranks_apart():
     pairs = np.random.default_rng(0).random((150, 140)) < 0.02
-    cells = np.vstack([np.ones((1, 140), bool), np.eye(140, dtype=bool), pairs])
+    cells = np.vstack([np.arange(140) > 0, np.eye(140, dtype=bool), pairs])
     assert_as_defined("indices of rows", cells)
 
 
 @pytest.mark.parametrize("blocks", [0, 1, 500])
 def test_down_sets_that_are_not_kept_give_the_same_diagram(monkeypatch, blocks):
-    context = random_context(3000, 14, 0.5)
+    context = uniform(3000, 14, 0.5)
     expected = arrays(hermes.build(context))
     monkeypatch.setattr(dense, "KEPT_BLOCKS", blocks)
     assert arrays(hermes.build(context)) == expected
@@ -114,13 +113,46 @@ def test_down_sets_that_are_not_kept_give_the_same_diagram(monkeypatch, blocks):
 
 @every_route
 def test_the_diagram_does_not_depend_on_the_number_of_threads(monkeypatch, route):
-    context = random_context(2500, 150, 0.03)
+    context = uniform(2500, 150, 0.03)
     monkeypatch.setattr(threads, "THREAD_EFFORT", 1)
     results = []
     for cpus in (1, 2, 5):
         monkeypatch.setattr(threads, "available_cpus", lambda cpus=cpus: cpus)
         results.append(arrays(ROUTES[route](context)))
     assert results[0] == results[1] == results[2]
+
+
+@pytest.mark.parametrize("width", [40, 300])
+def test_routes_agree_when_groups_are_large_enough_to_be_split(width):
+    context = zipf(12_000, width)
+    assert digest(build("indices of rows", context)) == digest(build("bits of rows", context))
+
+
+def test_many_short_rows_take_the_sparse_route_although_they_are_packed(monkeypatch):
+    context = zipf(300_000, 200)
+    assert context.packed is not None
+    monkeypatch.delattr(dense, "order")
+    assert arrays(hermes.build(context)) == arrays(_indices(context, False))
+
+
+def test_a_large_diagonal_gets_no_dense_matrix():
+    names = list(map(str, range(100_000)))
+    context = aocstore.Context({name: [name] for name in names})
+    aocstore.aoc_poset(aocstore.Context({}))
+    tracemalloc.start()
+    poset = aocstore.aoc_poset(context)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (len(poset), poset.edge_count) == (100_000, 0)
+    assert peak < 100_000**2 / 8 / 10
+
+
+@every_route
+def test_kernels_resume_where_their_output_was_full(monkeypatch, route):
+    context = uniform(300, 70, 0.2)
+    expected = arrays(ROUTES[route](context))
+    monkeypatch.setattr(threads, "EFFORT", 0)
+    assert arrays(ROUTES[route](context)) == expected
 
 
 @needs_data

@@ -53,7 +53,10 @@ def order(rows: Family, width: int) -> LineOrder:
     rename(homes, by_group.places)
     rename(attribute_concepts, homes)
 
-    has_bottom = width > 0 and not len(columns.at(width - 1))
+    # A concept with every attribute would have all others as candidates, and needs no search.
+    has_bottom = width > 0 and (
+        not len(columns.at(width - 1)) or len(intents.at(intents.length - 1)) == width
+    )
     covers = _parents(intents, group_bins, by_group.starts, intents.length - has_bottom)
     if has_bottom:
         covers = _with_bottom(covers)
@@ -371,7 +374,7 @@ def _rank_mask(items: Indices, start: int, end: int, ranks: Indices) -> int:
 
 
 def _with_bottom(parents: Family) -> Family:
-    """Append the concept with no objects, which is below every other that has no child."""
+    """Append the concept with every attribute, whose parents are those that had no child."""
     childless = np.ones(parents.length, np.bool_)
     childless[parents.items] = False
     lowest = np.flatnonzero(childless).astype(np.int32)

@@ -1,0 +1,70 @@
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import aocstore
+from aocstore.builders import ALGORITHMS
+from scripts.benchmarks.inputs import uniform, zipf
+from tests.cases import CASES, ROOT
+from tests.oracle import digest
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_every_algorithm_builds_the_example_of_the_paper(algorithm):
+    case = CASES["paper"]
+    assert digest(aocstore.aoc_poset(case.context(), algorithm)) == case.digest
+
+
+@pytest.mark.parametrize("algorithm", ["Hermes", "", None, ["auto"]])
+def test_an_unknown_algorithm_is_refused_with_the_choices(algorithm):
+    with pytest.raises(aocstore.InputError, match="choose from auto, hermes"):
+        aocstore.aoc_poset(aocstore.Context({}), algorithm)
+
+
+def test_a_mapping_is_not_a_context():
+    with pytest.raises(aocstore.InputError, match="expected a Context, not dict"):
+        aocstore.aoc_poset({"duck": ["swims"]})
+
+
+def test_a_build_neither_reads_nor_leaves_anything_cached_in_the_context():
+    for context in (uniform(40, 90, 0.5), zipf(500, 5000)):
+        before = dict(vars(context))
+        aocstore.aoc_poset(context)
+        assert vars(context).keys() == before.keys()
+
+
+def test_threads_can_build_at_the_same_time():
+    contexts = [uniform(1500, 1500, 0.5), zipf(30_000, 5000)] * 4
+    with ThreadPoolExecutor(4) as pool:
+        posets = list(pool.map(aocstore.aoc_poset, contexts))
+    for poset in posets:
+        alone = aocstore.aoc_poset(poset.context).diagram.covers
+        assert (poset.diagram.covers.items == alone.items).all()
+
+
+def test_the_first_build_loads_all_kernels_and_the_import_none():
+    script = """
+import sys
+import aocstore
+from aocstore.builders import aoc_poset, kernels_loaded
+
+assert not kernels_loaded() and not {"numpy", "numba"} & sys.modules.keys()
+aoc_poset(aocstore.Context({}))
+assert kernels_loaded()
+
+from numba.core.dispatcher import Dispatcher
+from scripts.benchmarks.inputs import uniform, zipf
+
+kernels = {
+    value
+    for name, module in list(sys.modules.items()) if name.startswith("aocstore")
+    for value in vars(module).values() if isinstance(value, Dispatcher)
+}
+assert {len(kernel.signatures) for kernel in kernels} == {1}
+for context in [uniform(9, 200, 0.5), uniform(300, 100, 0.01), zipf(30_000, 5000)]:
+    aoc_poset(context)
+assert {len(kernel.signatures) for kernel in kernels} == {1}
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
