@@ -123,7 +123,8 @@ class Context:
         self.attribute_names = Names("attribute", attributes)
         # Any other type or layout would make each kernel compile a second time.
         self.rows = Family(
-            np.require(rows.starts, np.int64, "CAW"), np.require(rows.items, np.int32, "CAW")
+            np.require(rows.starts, np.int64, ["C", "W"]),
+            np.require(rows.items, np.int32, ["C", "W"]),
         )
         width = len(attributes)
         is_dense = 8 * packed_words(rows.length, width) <= sum(part.nbytes for part in self.rows)
