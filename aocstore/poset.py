@@ -76,6 +76,12 @@ class Diagram(NamedTuple):
     upward: bool
 
 
+def with_bottom(parents: Family) -> Family:
+    """Append the concept with an empty extent, below all that have no child."""
+    childless = np.flatnonzero(np.bincount(parents.items, minlength=parents.length) == 0)
+    return parents.joined(Family.of([childless.tolist()]))
+
+
 class Poset:
     """The concepts of one context with their cover edges. Iteration gives parents first."""
 

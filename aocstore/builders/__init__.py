@@ -12,10 +12,14 @@ if TYPE_CHECKING:
     from aocstore.poset import Diagram, Poset
 
 # Each module has `build(context)`, and `load_kernels()` to compile all that it may ever need.
-_MODULES = {"auto": "hermes", "hermes": "hermes"}
+_MODULES = {"auto": "hermes"} | {
+    name: name for name in ("hermes", "ceres", "pluton", "ares", "chordal")
+}
 _loaded: dict[str, Callable[["Context"], "Diagram"]] = {}
 
 ALGORITHMS = tuple(_MODULES)
+INDEPENDENT = ("hermes", "ceres", "pluton")
+"""The builders that take any relation, each deriving concepts and covers in its own way."""
 
 
 def aoc_poset(context: "Context", algorithm: str = "auto") -> "Poset":

@@ -14,13 +14,14 @@ if TYPE_CHECKING:
 
 @click.command()
 @stores.reads_store
-@options.algorithm
+@options.algorithm("all")
 @options.show_all
 @options.as_json
 def verify(store: "Store", algorithm: str, show_all: bool, as_json: bool) -> None:
     """Compare the stored order with a batch build.
 
-    Each difference gets a line, and the exit status is 1 if there is any.
+    Each difference gets a line, and the exit status is 1 if there is any. With --algorithm all,
+    the store is checked against Hermes, Ceres and Pluton.
 
     \b
     aocstore verify zoo.db
@@ -31,7 +32,8 @@ def verify(store: "Store", algorithm: str, show_all: bool, as_json: bool) -> Non
         output.json_value({key: getattr(result, key) for key in keys})
     elif result.ok:
         sizes = f"{counted(result.concepts, 'concept')} and {counted(result.edges, 'edge')}"
-        output.lines([f"Revision {result.revision} is correct: {sizes} match a batch build."])
+        source = "Hermes, Ceres and Pluton" if algorithm == "all" else "a batch build"
+        output.lines([f"Revision {result.revision} is correct: {sizes} match {source}."])
     else:
         folding = Folding(show_all)
         output.lines([*folding.lines(result.differences, escaped), *folding.hint()])
@@ -41,7 +43,7 @@ def verify(store: "Store", algorithm: str, show_all: bool, as_json: bool) -> Non
 
 @click.command()
 @options.store
-@options.algorithm
+@options.algorithm()
 @options.show_all
 @options.as_json
 def rebuild(path: str, algorithm: str, show_all: bool, as_json: bool) -> None:

@@ -161,12 +161,15 @@ def _enter(order: Order, intent: Keys, parents: frozenset[int], children: list[N
 
 def _leave(order: Order, node: Node, children: list[Node]) -> None:
     """Join each child to each parent, unless another of the child's parents is below that one."""
-    parents = order.nodes(node.parents) if children else []
-    for child in children:
-        kept = child.parents - {node.key}
-        others = [other.intent for other in order.nodes(kept)] if parents else []
-        order.touch(child)
-        child.parents = kept.union(
-            [parent.key for parent in parents if not any(parent.intent <= i for i in others)]
-        )
+    if children:
+        gone = {node.key}
+        others = order.nodes(set().union(*[child.parents for child in children]) - gone)
+        below = {
+            parent.key: {other.key for other in others if parent.intent <= other.intent}
+            for parent in order.nodes(node.parents)
+        }.items()
+        for child in children:
+            order.touch(child)
+            old = child.parents
+            child.parents = (old - gone).union([key for key, keys in below if keys.isdisjoint(old)])
     order.delete(node)

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from aocstore import builders
 from aocstore.family import Family
-from aocstore.incremental.memory import ares
 from aocstore.poset import Poset
 from aocstore.store import codec, postings
 from aocstore.store.schema import BOTTOM
@@ -43,7 +42,7 @@ def build(relation: Relation, algorithm: str, *, verifying: bool = False) -> Pos
         len(context.objects) <= _ENGINE_OBJECTS and context.incidence_count <= _ENGINE_INCIDENCES
     )
     if algorithm == "auto" and small and not verifying and not builders.kernels_loaded():
-        return Poset(context, ares(context))
+        algorithm = "ares"
     return builders.aoc_poset(context, algorithm)
 
 

@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from aocstore.context import Context
 from aocstore.family import Family, Indices, Integers
-from aocstore.incremental.memory import with_bottom
-from aocstore.poset import Diagram, Poset
+from aocstore.poset import Diagram, Poset, with_bottom
 from aocstore.store.codec import family_from_blobs, family_from_json
 from aocstore.store.schema import BOTTOM
 from aocstore.store.session import Session

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from aocstore.builders import INDEPENDENT
 from aocstore.context import Context
 from aocstore.errors import InputError
 from aocstore.incremental.order import Node
@@ -129,8 +130,9 @@ class Store:
         return self._write(lambda session: bulk.rebuild(session, algorithm))
 
     def verify(self, algorithm: str = "auto") -> verify.Report:
-        """Check the file, and compare the stored order with a batch build."""
-        return self._read(lambda session: verify.verify(session, [algorithm]))
+        """Check the file, and compare the stored order with a batch build, or with "all" three."""
+        algorithms = INDEPENDENT if algorithm == "all" else [algorithm]
+        return self._read(lambda session: verify.verify(session, algorithms))
 
     def info(self) -> Info:
         return self._read(Session.info)

@@ -47,13 +47,22 @@ def verify(session: Session, algorithms: Sequence[str]) -> Report:
         relation = read_relation(session)
     except DamagedRelationError as error:
         return Report((str(error),), session.revision, 0, 0)
-    found = dict.fromkeys(_unused_attributes(relation))
+    found = list(_unused_attributes(relation))
+    finders: dict[str, list[str]] = {}
     for algorithm in algorithms:
         plan = Plan(session, relation, build(relation, algorithm, verifying=True))
-        found |= dict.fromkeys(_Comparison(relation, plan).differences())
-    if not found:
-        found |= dict.fromkeys(index_differences(session, plan))
-    return Report(tuple(found), session.revision, len(plan.poset), plan.poset.edge_count)
+        for line in _Comparison(relation, plan).differences():
+            finders.setdefault(line, []).append(algorithm)
+    found += [
+        line if len(names) >= len(algorithms) else f"{line} (by {' and '.join(names)} only)"
+        for line, names in finders.items()
+    ]
+    return Report(
+        tuple(found or index_differences(session, plan)),
+        session.revision,
+        len(plan.poset),
+        plan.poset.edge_count,
+    )
 
 
 def _unused_attributes(relation: Relation) -> Iterator[str]:
