@@ -1,0 +1,56 @@
+"""Pluton: Arévalo, Berry, Huchard, Perrot and Sigayret, 2007.
+
+TomThumb lists the reduced labels along a linear extension, ToLinext merges the two labels of one
+concept, and ToGSH finds the covers. The steps speak of objects and attributes; by duality they
+are given the longer side of the relation as the objects.
+"""
+
+from aocstore.builders.pluton.order import extents_of, to_gsh, to_linext
+from aocstore.builders.pluton.tom_thumb import tom_thumb
+from aocstore.context import Context
+from aocstore.family import Family
+from aocstore.kernels.bitsets import DistinctLines, pack
+from aocstore.kernels.duality import LineOrder, as_diagram
+from aocstore.kernels.ordering import rename
+from aocstore.kernels.sparse import transpose
+from aocstore.kernels.unpacking import unpack
+from aocstore.packed import Packed
+from aocstore.poset import Diagram
+
+
+def build(context: Context) -> Diagram:
+    if context.packed is not None:
+        return from_bits(context.packed)
+    width = len(context.attributes)
+    return from_indices(context.rows, width, dual=context.rows.length < width)
+
+
+def from_bits(packed: Packed) -> Diagram:
+    """Drop repeated lines first, which takes a step for each word and not for each incidence."""
+    distinct = DistinctLines(len(packed.lines), packed.width)
+    numbers = distinct.add(packed.lines)
+    lines, sizes = distinct.lines[: distinct.count], distinct.sizes[: distinct.count]
+    rows = unpack(lines, packed.width, int(sizes.sum()))
+    order = _order(rows, transpose(rows, packed.width))
+    rename(numbers, order.line_concepts)
+    return as_diagram(order._replace(line_concepts=numbers), packed.dual)
+
+
+def from_indices(rows: Family, width: int, dual: bool) -> Diagram:
+    columns = transpose(rows, width)
+    return as_diagram(_order(columns, rows) if dual else _order(rows, columns), dual)
+
+
+def _order(rows: Family, columns: Family) -> LineOrder:
+    labels = tom_thumb(rows, columns)
+    extents = extents_of(labels)
+    concepts = to_linext(labels.rows, extents)
+    children = to_gsh(labels.rows, extents, concepts)
+    rename(labels.of_objects, concepts.of_objects)
+    rename(labels.of_attributes, concepts.of_attributes)
+    return LineOrder(labels.of_objects, labels.of_attributes, children, largest_first=True)
+
+
+def load_kernels() -> None:
+    """Run every kernel once, so that no later build stops to compile one."""
+    from_bits(pack(Family.of([[0], [0, 1]]), 2))
