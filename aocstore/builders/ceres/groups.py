@@ -12,10 +12,11 @@ import numpy as np
 from aocstore.family import Family, Indices, Offsets
 from aocstore.kernels import bitsets, sparse
 from aocstore.kernels.jit import kernel
-from aocstore.kernels.machine import ONE, Word, lowest
+from aocstore.kernels.machine import Word
 from aocstore.kernels.ordering import rename, sort_by
 from aocstore.kernels.threads import EFFORT, collect
-from aocstore.packed import Packed, Words, word_count
+from aocstore.kernels.unpacking import unpack
+from aocstore.packed import Packed, Words
 
 
 class Groups(NamedTuple):
@@ -40,24 +41,10 @@ def of_bits(packed: Packed) -> Groups:
     falling, ranks, _ = sort_by(height - sizes, height + 1)
     rename(attribute_groups, ranks)
 
-    rows = Family(np.zeros(height + 1, np.int64), np.empty(sizes.sum(), np.int32))
-    _unpack(bitsets.transpose(extents.lines, falling, height), word_count(len(falling)), *rows)
+    rows = unpack(bitsets.transpose(extents.lines, falling, height), len(falling), int(sizes.sum()))
     step = partial(_intents_of_bits, extents.lines.take(falling, axis=0), sizes.take(falling))
     intents = collect(step, len(falling), 1, largest=len(falling), expected=len(rows.items))
     return Groups(intents, rows, attribute_groups, object_rows)
-
-
-@kernel
-def _unpack(lines: Words, words: int, starts: Offsets, items: Indices) -> None:
-    used = 0
-    for line in range(len(lines)):
-        for word in range(words):
-            members = lines[line, word]
-            while members:
-                items[Word(used)] = (word << 6) + lowest(members)
-                members &= members - ONE
-                used += 1
-        starts[line + 1] = used
 
 
 @kernel
