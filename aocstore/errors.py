@@ -17,6 +17,22 @@ class DuplicateNameError(InputError):
     """A name that must be new is taken."""
 
 
+class NotChordalError(InputError):
+    """The algorithm `chordal` was given a relation that is not chordal bipartite.
+
+    `objects` and `attributes` are a Γ of its doubly lexical order: the first object has both
+    attributes, and the second only the first.
+    """
+
+    def __init__(self, message: str, objects: tuple[str, str], attributes: tuple[str, str]) -> None:
+        super().__init__(message)
+        self.objects = objects
+        self.attributes = attributes
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (str(self), self.objects, self.attributes)
+
+
 class StorageError(AocStoreError):
     """The file cannot be opened, read or written as a store."""
 
