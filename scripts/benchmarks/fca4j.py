@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from aocstore import Context, Poset
+from aocstore import Context
 from aocstore.family import Family, Indices
-from scripts.benchmarks.timing import Timed, best_of
+from aocstore.poset import Diagram
+from scripts.benchmarks.fingerprint import fingerprint
+from scripts.benchmarks.limited import Measured, best_within
 
 VARIABLE = "FCA4J_LIB"
 ALGORITHMS = ("hermes", "ceres", "pluton", "ares")
@@ -42,14 +44,15 @@ class Peer:
         finally:
             self._free_context(address)
 
-    def time(self, algorithm: str, address: int, budget: float) -> Timed[Indices]:
-        """Time one algorithm on a held context, and return its flat result."""
+    def time(self, algorithm: str, address: int, budget: float, limit: float) -> Measured:
+        """Time one algorithm on a held context, for at most `limit` seconds a run."""
         numbers, length = ctypes.POINTER(ctypes.c_int), ctypes.c_int()
         run = self._function(f"run_{algorithm}_flat", numbers, ctypes.c_void_p, numbers)
-        seconds, result = best_of(lambda: run(address, length), budget, self._free)
-        flat = np.array(np.ctypeslib.as_array(result, (length.value,)), np.int32)
-        self._free(result)
-        return Timed(seconds, flat)
+
+        def summary(result: Any) -> bytes:
+            return fingerprint(_diagram(np.ctypeslib.as_array(result, (length.value,))))
+
+        return best_within(lambda: run(address, length), summary, budget, limit, self._free)
 
 
 def from_environment() -> Peer | None:
@@ -57,28 +60,18 @@ def from_environment() -> Peer | None:
     return Peer(path) if path else None
 
 
-def agrees(flat: Indices, poset: Poset) -> bool:
-    """Tell whether a flat result has the labels and the edges of `poset`, whatever the numbers.
+def _diagram(flat: Indices) -> Diagram:
+    """Read a flat result, keeping the peer's numbers for the concepts.
 
     It holds the concept and edge counts, the (child, parent) pairs, and then for each concept its
     own objects and its own attributes, each list after its length.
     """
     concepts, edges = flat[:2].tolist()
-    if (concepts, edges) != (len(poset), poset.edge_count):
-        return False
-    diagram = poset.diagram
-    sides = diagram.object_concepts.tolist(), diagram.attribute_concepts.tolist()
-    labels, at, positions = flat[2 + 2 * edges :].tolist(), 0, []
-    for _ in range(concepts):
-        homes: set[int] = set()
-        for side in sides:
-            homes.update(side[label] for label in labels[at + 1 : at + 1 + labels[at]])
-            at += 1 + labels[at]
-        if len(homes) != 1:
-            return False
-        positions.append(homes.pop())
-    if len(set(positions)) != concepts or at != 2 * concepts + sum(map(len, sides)):
-        return False
-    children, parents = np.array(positions, np.int32)[flat[2 : 2 + 2 * edges].reshape(-1, 2).T]
-    theirs = Family.from_pairs(children, parents, concepts)
-    return theirs.lists() == poset.parent_positions.lists()
+    children, parents = flat[2 : 2 + 2 * edges].reshape(-1, 2).T
+    labels, at, lists = flat[2 + 2 * edges :].tolist(), 0, []
+    for _ in range(2 * concepts):
+        lists.append(labels[at + 1 : at + 1 + labels[at]])
+        at += 1 + labels[at]
+    sides = Family.of(lists[::2]), Family.of(lists[1::2])
+    objects, attributes = (side.transposed(len(side.items)).items for side in sides)
+    return Diagram(objects, attributes, Family.from_pairs(children, parents, concepts), upward=True)

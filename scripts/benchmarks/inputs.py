@@ -16,7 +16,7 @@ Inputs = dict[str, Callable[[], Context]]
 
 _TALL = [(height, width) for height in (500, 2000, 5000) for width in (10, 20, 100)]
 _SHAPES = [*_TALL, *((width, height) for height, width in _TALL), (1000, 1000), (2000, 2000)]
-_DENSITIES = (0.001, 0.01, 0.1, 0.5, 0.9, 0.99, 0.999)
+DENSITIES = (0.001, 0.01, 0.1, 0.5, 0.9, 0.99, 0.999)
 
 
 def files(paths: Iterable[Path]) -> Inputs:
@@ -27,7 +27,7 @@ def grid() -> Inputs:
     return {
         f"{height}x{width}@{density}": partial(uniform, height, width, density)
         for height, width in _SHAPES
-        for density in _DENSITIES
+        for density in DENSITIES
     }
 
 
