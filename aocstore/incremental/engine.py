@@ -7,8 +7,13 @@ traversal. The bottom concept with an empty extent is no node: attributes that n
 handed back to the caller.
 """
 
+from collections.abc import Iterator
+from itertools import compress
+
 from aocstore.incremental.order import Node, Order
 from aocstore.incremental.sets import EMPTY, Keys, union
+
+_FEW = 16  # nodes, which are quicker to load than to rule out by a search
 
 
 def add_row(order: Order, row: Keys) -> tuple[Node, Keys]:
@@ -49,7 +54,7 @@ def remove_row(order: Order, node: Node) -> Keys:
     if node.objects:
         return EMPTY
     introducers, _ = order.introducers(node.intent)
-    closures = {source: _closure(order, source) for source in introducers if not source.objects}
+    closures = {source: _closure(order, source, node.intent) for source in introducers if not source.objects}
     moving = [source for source, new in closures.items() if not new or len(new) > _size(source)]
     if not node.attributes:
         _leave(order, node, children_for(order, node.intent))
@@ -78,32 +83,43 @@ def parents_for(order: Order, intent: Keys) -> frozenset[int]:
 def children_for(order: Order, intent: Keys) -> list[Node]:
     """Return the minimal nodes whose intents strictly contain `intent`."""
     below = order.supersets(intent)
-    if len(below) < 2:
-        return below
-    keys = {node.key for node in below}
-    return [node for node in below if keys.isdisjoint(node.parents)]
+    if len(below) > 1:
+        below = list(compress(below, map(set(below).isdisjoint, order.parents_of(below))))
+    return order.nodes(below)
 
 
-def _closure(order: Order, node: Node) -> Keys | None:
-    """Intersect the rows below `node`, stopping at its own intent. None if there is no row."""
-    if node.witnesses and all([witness.objects for witness in node.witnesses]):  # noqa: C419
+def _closure(order: Order, node: Node, removed: Keys) -> Keys | None:
+    """Intersect the intents below `node` that stay closed without the row `removed`.
+
+    Stops on reaching the node's own intent, and remembers the witnesses for the next time. Gives
+    None if nothing is left below.
+    """
+
+    def stays(other: Node) -> bool:
+        return bool(other.objects or (other.attributes and not other.intent <= removed))
+
+    def narrows(other: Node) -> bool:
+        return stays(other) and (closure is None or not closure <= other.intent)
+
+    def candidates() -> Iterator[Node]:
+        yield from node.witnesses
+        while likely := next(filter(narrows, order.likely_witnesses(node, closure)), None):
+            yield likely
+        unseen = order.supersets(node.intent)
+        if closure and len(unseen) > len(witnesses) + _FEW:
+            unseen = sorted(set(unseen).difference(order.supersets(closure)))
+        for start in range(0, len(unseen), _FEW):
+            yield from order.nodes(unseen[start : start + _FEW])
+
+    if node.witnesses and all(map(stays, node.witnesses)):
         return node.intent
     closure: Keys | None = None
-    witnesses = []
-
-    def proves(row: Node) -> bool:
-        nonlocal closure
-        closure = row.intent if closure is None else closure & row.intent
-        witnesses.append(row)
-        if proved := len(closure) == len(node.intent):
+    witnesses: list[Node] = []
+    for witness in filter(narrows, candidates()):
+        closure = witness.intent if closure is None else closure & witness.intent
+        witnesses.append(witness)
+        if len(closure) == len(node.intent):
             node.witnesses = tuple(witnesses)
-        return proved
-
-    while row := order.likely_witness(node, closure):
-        if proves(row):
-            return closure
-    for row in order.supersets(node.intent):
-        if row.objects and (closure is None or not closure <= row.intent) and proves(row):
             break
     return closure
 

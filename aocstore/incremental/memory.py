@@ -83,17 +83,17 @@ class MemoryOrder(Order):
         self._last = intent, (bits := _signature(intent))
         return [node for own, node in smaller if own | bits == bits and node.intent <= intent]
 
-    def supersets(self, intent: Keys) -> list[Node]:
+    def supersets(self, intent: Keys) -> list[int]:
         size = len(intent)
         if not size:
-            return [node for node in self._by_key.values() if node.intent]
+            return [key for key, node in self._by_key.items() if node.intent]
         wider = self._shared.entries[bisect_right(self._shared.sizes, size) :]
         found = [node for _, node in wider if intent <= node.intent]
         if size < self._longest_narrow:
             common = set.intersection(*sorted(map(self._columns.__getitem__, intent), key=len))
             common.discard(self.by_intent.get(intent))
             found += common
-        return found
+        return [node.key for node in found]
 
     def create(self, intent: Keys) -> Node:
         key = next(self._keys)

@@ -1,7 +1,7 @@
 """What the engine needs from an order, so that a store can load only what an edit touches."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from aocstore.incremental.sets import EMPTY, Keys
@@ -20,7 +20,7 @@ class Node:
     """The number of its own objects."""
     parents: frozenset[int] = frozenset()
     witnesses: tuple["Node", ...] = ()
-    """Rows whose intersection was last seen to be this intent."""
+    """Nodes whose intents intersect to this one. While they stay closed, so does it."""
 
 
 class Order(ABC):
@@ -43,18 +43,19 @@ class Order(ABC):
         """Return the nodes whose intents lie strictly inside `intent`."""
 
     @abstractmethod
-    def supersets(self, intent: Keys) -> list[Node]:
-        """Return the nodes whose intents strictly contain `intent`.
+    def supersets(self, intent: Keys) -> list[int]:
+        """Return the keys of the nodes whose intents strictly contain `intent`.
 
         For the empty intent, which all others contain, the minimal ones are enough.
         """
 
-    def likely_witness(self, node: Node, excess: Keys | None) -> Node | None:
-        """Offer a row below `node` that lacks part of `excess`, if one is quick to find.
+    def parents_of(self, keys: list[int]) -> Iterable[Iterable[int]]:
+        """Return the parents of each of some nodes, which an order need not load for this."""
+        return [node.parents for node in self.nodes(keys)]
 
-        With no `excess`, any row below will do. An order may always decline.
-        """
-        return None
+    def likely_witnesses(self, node: Node, excess: Keys | None) -> Iterable[Node]:
+        """Offer a few nodes below `node` that may lack part of `excess`, if that is quick."""
+        return ()
 
     @abstractmethod
     def create(self, intent: Keys) -> Node:

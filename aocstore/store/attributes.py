@@ -1,9 +1,11 @@
 """The attribute table behind a cache: names, keys, and which attributes are rare."""
 
 import sqlite3
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from itertools import repeat
 from typing import cast
+
+import orjson
 
 from aocstore.incremental.sets import Bits, Keys, highest
 from aocstore.store import schema
@@ -35,13 +37,15 @@ class Attributes:
     def count(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM attribute").fetchone()[0])
 
-    def keys(self, names: Collection[str]) -> list[int | None]:
+    def keys(self, names: Sequence[str]) -> list[int | None]:
         """Return the key of each name, or None where there is no such attribute."""
         keys = list(map(self._keys.get, names))
         if None in keys:
-            missing = [name for name in names if name not in self._keys]
-            self._remember(self._db.execute(_SELECT + "name = j.value", (to_json(missing),)))
-            keys = list(map(self._keys.get, names))
+            gaps = _gaps(keys)
+            missing = orjson.dumps([names[gap] for gap in gaps]).decode()
+            self._remember(self._db.execute(_SELECT + "name = j.value", (missing,)))
+            for gap in gaps:
+                keys[gap] = self._keys.get(names[gap])
         return keys
 
     def names(self, keys: Collection[int]) -> list[str]:
@@ -78,12 +82,13 @@ class Attributes:
         for key in self._ranks.keys() & keys:
             self._ranks[key] += step << 32
 
-    def ensure(self, names: Collection[str], journal: Journal) -> tuple[list[int], list[int]]:
+    def ensure(self, names: Sequence[str], journal: Journal) -> tuple[list[int], list[int]]:
         """Return the key of each name, and the keys that had to be created."""
         keys = self.keys(names)
         if None not in keys:
             return cast(list[int], keys), []
-        missing = list(dict.fromkeys([name for name in names if name not in self._keys]))
+        gaps = _gaps(keys)
+        missing = list(dict.fromkeys([names[gap] for gap in gaps]))
         (last,) = self._db.execute("SELECT coalesce(max(key), -1) FROM attribute").fetchone()
         first = max(last, self._highest_deleted) + 1
         created = list(range(first, first + len(missing)))
@@ -96,7 +101,9 @@ class Attributes:
         self._remember(zip(created, missing, zeros, zeros, strict=True))
         for key, name in zip(created, missing, strict=True):
             journal.note_attribute(name, None, AttributeImage(key, False))
-        return list(map(self._keys.__getitem__, names)), created
+        for gap in gaps:
+            keys[gap] = self._keys[names[gap]]
+        return cast(list[int], keys), created
 
     def declare(self, keys: Collection[int], journal: Journal) -> None:
         fresh = sorted(set(keys) - self.declared(keys))
@@ -132,3 +139,7 @@ class Attributes:
             self._ranks[key] = (weight << 32) - key
             if declared:
                 self._declared.add(key)
+
+
+def _gaps(keys: list[int | None]) -> list[int]:
+    return [position for position, key in enumerate(keys) if key is None]

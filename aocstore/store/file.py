@@ -17,7 +17,7 @@ _PRAGMAS = (
     "synchronous = FULL",
     "fullfsync = ON",  # On macOS a plain fsync leaves the data in the drive's cache.
     "cache_size = -65536",
-    "wal_autocheckpoint = 4000",
+    "wal_autocheckpoint = 2000",
     f"journal_size_limit = {32 * 2**20}",
     "secure_delete = FAST",
 )

@@ -6,8 +6,7 @@ in the cached nodes until `flush`.
 
 import sqlite3
 import struct
-from collections.abc import Collection
-from contextlib import closing
+from collections.abc import Collection, Iterable
 from itertools import islice
 
 import orjson
@@ -24,12 +23,19 @@ from aocstore.store.sql import DamagedOrderError
 _LOAD = """
     SELECT c.key, c.id, intent, attributes, objects, parents
     FROM json_each(?) j CROSS JOIN concept c ON c.key = j.value"""
-_EXACT = "SELECT concept FROM posting WHERE slot = ? AND size = ? AND signature = ?"
-_SUBSETS = """
-    SELECT concept FROM json_each(?1) j CROSS JOIN posting
+# Searches return their keys as one JSON array, which costs a fifth of one row for each.
+_KEYS = "SELECT json_group_array(concept) FROM"
+_EXACT = f"{_KEYS} posting WHERE slot = ? AND size = ? AND signature = ?"
+_SUBSETS = f"""{_KEYS} json_each(?1) j CROSS JOIN posting
     ON slot = 2 * j.value + 1 AND size < ?2 AND signature & ?3 = signature"""
-_IN_SLOT = "SELECT concept FROM posting WHERE slot = ?1 AND size > ?2 AND signature & ?3 = ?3"
-_WITNESSES = "SELECT concept FROM posting WHERE slot = ?1 AND size > ?2 AND signature & ?3 != ?3"
+_IN_SLOT = f"{_KEYS} posting p WHERE slot = ?1 AND size > ?2 AND signature & ?3 = ?3"
+_ALSO_IN_SLOT = """ AND EXISTS (SELECT 1 FROM posting
+    WHERE slot = ? AND size = p.size AND signature = p.signature AND concept = p.concept)"""
+_PARENTS = """
+    SELECT '[' || group_concat(parents) || ']', json_group_array(c.key)
+    FROM json_each(?) j CROSS JOIN concept c ON c.key = j.value"""
+_WITNESSES = f"""{_KEYS} (SELECT concept FROM posting
+    WHERE slot = ?1 AND size > ?2 AND signature & ?3 != ?3 LIMIT 3)"""
 # An attribute's concept is the smallest intent that has it, and wide intents are the larger ones.
 _OWNERS = """
     SELECT j.value, coalesce(
@@ -40,7 +46,8 @@ _OWNERS = """
 _DELETE_POSTING = (
     "DELETE FROM posting WHERE slot = ? AND size = ? AND signature = ? AND concept = ?"
 )
-_WITNESSES_TRIED = 8
+_SHORT_INTENT = 10  # attributes; these have the most supersets, so SQLite confirms them itself
+_FEW_NODES = 16
 
 
 class StoredOrder(Order):
@@ -101,9 +108,8 @@ class StoredOrder(Order):
 
     def by_id(self, concept_id: int) -> Node | None:
         self.flush()
-        query = """
-            SELECT key FROM concept WHERE key = ?1 AND id = ?1
-            UNION ALL SELECT key FROM concept WHERE id = ?1 AND id != key"""
+        query = f"""{_KEYS} (SELECT key AS concept FROM concept WHERE key = ?1 AND id = ?1
+            UNION ALL SELECT key FROM concept WHERE id = ?1 AND id != key)"""
         return next(iter(self._select(query, concept_id)), None)
 
     def lookup(self, intent: Keys) -> Node | None:
@@ -171,36 +177,49 @@ class StoredOrder(Order):
             nodes = self._select(_SUBSETS, homes, size, postings.signature(intent))
         return [node for node in nodes if node.intent <= intent]
 
-    def supersets(self, intent: Keys) -> list[Node]:
+    def supersets(self, intent: Keys) -> list[int]:
         if not intent:
             return self.roots()
         rare, size = self._attributes.rarest(intent), len(intent)
-        nodes = []
+        sure, likely = [], []
         if type(intent) is not Bits:
-            bits = postings.signature(intent)
-            nodes = self._select(_IN_SLOT, postings.column_slot(rare), size, bits)
+            probe = postings.column_slot(rare), size, postings.signature(intent)
+            if size <= _SHORT_INTENT:
+                others = [postings.column_slot(other) for other in intent if other != rare]
+                sure = self._search(_IN_SLOT + _ALSO_IN_SLOT * len(others), *probe, *others)
+            else:
+                likely = self._search(_IN_SLOT, *probe)
         if self._any_wide():
             bits = postings.block_word(intent, rare)
-            nodes += self._select(_IN_SLOT, postings.block_slot(rare), size, bits)
-        return [node for node in nodes if intent <= node.intent]
+            likely += self._search(_IN_SLOT, postings.block_slot(rare), size, bits)
+        if likely:
+            sure += [node.key for node in self.nodes(likely) if intent <= node.intent]
+        return sure
 
-    def roots(self) -> list[Node]:
+    def parents_of(self, keys: list[int]) -> Iterable[Iterable[int]]:
+        known = self._nodes
+        missing = [key for key in keys if key not in known]
+        if len(missing) <= _FEW_NODES:
+            return super().parents_of(keys)
+        lists, found = self._db.execute(_PARENTS, (to_json(missing),)).fetchone()
+        try:
+            stored = dict(zip(orjson.loads(found), orjson.loads(lists), strict=True))
+            return [known[key].parents if key in known else stored[key] for key in keys]
+        except (KeyError, ValueError):
+            raise DamagedOrderError("a concept is missing or cannot be decoded") from None
+
+    def roots(self) -> list[int]:
         """Return the nodes that inherit no attribute, apart from the one with an empty intent."""
         self.flush()
-        return self._select(
-            "SELECT key FROM concept INDEXED BY concept_roots WHERE attributes = intent AND size"
+        return self._search(
+            "SELECT json_group_array(key) FROM concept INDEXED BY concept_roots "
+            "WHERE attributes = intent AND size"
         )
 
-    def likely_witness(self, node: Node, excess: Keys | None) -> Node | None:
+    def likely_witnesses(self, node: Node, excess: Keys | None) -> Iterable[Node]:
         slot = postings.column_slot(highest(node.attributes))
         bits = -1 if excess is None else postings.signature(excess)
-        query = f"{_WITNESSES} LIMIT {_WITNESSES_TRIED}"
-        with closing(self._db.execute(query, (slot, len(node.intent), bits))) as found:
-            for keys in found:
-                (row,) = self.nodes(keys)
-                if row.objects and (excess is None or not excess <= row.intent):
-                    return row
-        return None
+        return self._select(_WITNESSES, slot, len(node.intent), bits)
 
     def create(self, intent: Keys) -> Node:
         key = self.allocate()
@@ -280,8 +299,12 @@ class StoredOrder(Order):
             self._has_wide = found is not None
         return self._has_wide
 
+    def _search(self, query: str, *parameters: object) -> list[int]:
+        keys: list[int] = orjson.loads(self._db.execute(query, parameters).fetchone()[0])
+        return keys
+
     def _select(self, query: str, *parameters: object) -> list[Node]:
-        keys = [key for (key,) in self._db.execute(query, parameters)]
+        keys = self._search(query, *parameters)
         return self.nodes(keys) if keys else []
 
     def _load(self, keys: list[int]) -> None:

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import NamedTuple, TypeVar, cast
 
+import orjson
+
 from aocstore.errors import StaleError, UnknownNameError
 from aocstore.incremental.engine import children_for, parents_for
 from aocstore.incremental.order import Node
@@ -63,7 +65,7 @@ class StoredConcept(Concept):
 
     @cached_property
     def own_objects(self) -> frozenset[str]:
-        return self._read(lambda session, node: frozenset(_objects_of(session, [node])))
+        return self._read(lambda session, node: frozenset(_objects_of(session, [node.key])))
 
     @cached_property
     def extent(self) -> frozenset[str]:
@@ -96,7 +98,7 @@ def looked_up(database: Database, session: Session, node: Node) -> Concept:
     fields["intent"] = _intent(session, node)
     fields["own_attributes"] = _own_attributes(session, node)
     if node.objects <= _SMALL_EXTENT:
-        fields["own_objects"] = frozenset(_objects_of(session, [node]))
+        fields["own_objects"] = frozenset(_objects_of(session, [node.key]))
         if _has_few_below(session, node):
             fields["extent"] = _extent(session, node)
     return concept
@@ -130,15 +132,15 @@ def introducer(session: Session, attribute: int) -> Node:
 def top_nodes(session: Session) -> list[Node]:
     order = session.order
     top = order.lookup(EMPTY)
-    return [top] if top else order.roots() or _bottom(session)
+    return [top] if top else order.nodes(order.roots()) or _bottom(session)
 
 
 def objects_with(session: Session, attributes: Keys) -> list[str]:
     if not attributes:
-        return [name for (name,) in session.db.execute("SELECT name FROM object")]
+        return _names(session, "SELECT name FROM object")
     exact = session.order.lookup(attributes)
     below = session.order.supersets(attributes)
-    return _objects_of(session, [exact, *below] if exact else below)
+    return _objects_of(session, [exact.key, *below] if exact else below)
 
 
 def find(session: Session, attributes: list[str]) -> list[str]:
@@ -171,7 +173,7 @@ def classify(database: Database, session: Session, attributes: list[str]) -> Pla
 
 def _intent(session: Session, node: Node) -> frozenset[str]:
     if node.key == BOTTOM:
-        return frozenset(name for (name,) in session.db.execute("SELECT name FROM attribute"))
+        return frozenset(_names(session, "SELECT name FROM attribute"))
     return frozenset(session.attributes.names(node.intent))
 
 
@@ -179,10 +181,16 @@ def _own_attributes(session: Session, node: Node) -> frozenset[str]:
     return frozenset(session.attributes.names(node.attributes))
 
 
-def _objects_of(session: Session, nodes: Iterable[Node]) -> list[str]:
-    keys = [node.key for node in nodes if node.objects]
+def _objects_of(session: Session, keys: list[int]) -> list[str]:
     query = "SELECT name FROM json_each(?) j CROSS JOIN object ON concept = j.value"
-    return [name for (name,) in session.db.execute(query, (to_json(keys),))] if keys else []
+    return _names(session, query, to_json(keys)) if keys else []
+
+
+def _names(session: Session, query: str, *parameters: str) -> list[str]:
+    # One JSON text crosses into Python much faster than many rows.
+    (text,) = session.db.execute(f"SELECT json_group_array(name) FROM ({query})", parameters).fetchone()
+    names: list[str] = orjson.loads(text)
+    return names
 
 
 def _extent(session: Session, node: Node) -> frozenset[str]:

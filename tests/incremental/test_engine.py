@@ -24,7 +24,7 @@ def diagram(order):
     }
 
 
-@given(st.lists(st.tuples(st.sampled_from("123456"), rows), max_size=14))
+@given(st.lists(st.tuples(st.sampled_from("123456"), rows), max_size=20))
 def test_rows_come_and_go(edits):
     order, present = MemoryOrder(), {}
     for name, row in edits:
