@@ -11,13 +11,14 @@ if TYPE_CHECKING:
     from aocstore.context import Context
     from aocstore.poset import Diagram, Poset
 
-# Each module has `build(context)`, and `load_kernels()` to compile all that it may ever need.
-_MODULES = {"auto": "hermes"} | {
-    name: name for name in ("hermes", "ceres", "pluton", "ares", "chordal")
-}
+# Each names a module with `build(context)`, and `load_kernels()` to compile all that it may need.
+_MODULES = ("hermes", "ceres", "pluton", "ares", "chordal")
 _loaded: dict[str, Callable[["Context"], "Diagram"]] = {}
 
-ALGORITHMS = tuple(_MODULES)
+# Ceres leads on small, very sparse relations with two long sides, as it does in the Hermes paper.
+_CERES_SHORTER_SIDE, _CERES_DENSITY, _CERES_INCIDENCES = 500, 0.01, 120_000
+
+ALGORITHMS = ("auto", *_MODULES)
 INDEPENDENT = ("hermes", "ceres", "pluton")
 """The builders that take any relation, each deriving concepts and covers in its own way."""
 
@@ -41,7 +42,7 @@ def aoc_poset(context: "Context", algorithm: str = "auto") -> "Poset":
         raise InputError(
             f"there is no algorithm {quoted(algorithm)}; choose from {', '.join(ALGORITHMS)}"
         )
-    name = _MODULES[algorithm]
+    name = _choose(context) if algorithm == "auto" else algorithm
     if name not in _loaded:
         module = import_module(f"{__name__}.{name}")
         module.load_kernels()
@@ -49,6 +50,14 @@ def aoc_poset(context: "Context", algorithm: str = "auto") -> "Poset":
     return Poset(context, _loaded[name](context))
 
 
-def kernels_loaded() -> bool:
-    """Tell whether `aoc_poset` would start at once, with nothing left to load or compile."""
-    return _MODULES["auto"] in _loaded
+def kernels_loaded(context: "Context") -> bool:
+    """Tell whether `aoc_poset(context)` would start at once, with nothing to load or compile."""
+    return _choose(context) in _loaded
+
+
+def _choose(context: "Context") -> str:
+    """Pick the algorithm, which then picks its side, its kind of sets and its threads."""
+    height, width = len(context.objects), len(context.attributes)
+    most = min(_CERES_INCIDENCES, _CERES_DENSITY * height * width)
+    is_for_ceres = min(height, width) >= _CERES_SHORTER_SIDE and context.incidence_count <= most
+    return "ceres" if is_for_ceres else "hermes"

@@ -49,7 +49,11 @@ class _Cache(NullCache):
             index._source_stamp = (index._source_stamp, _primitives_digest())
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        compiled = self._disk.load_overload(sig, target_context)
+        compiled = None
+        if not isinstance(self._disk, NullCache):
+            # The public method first loads all that Numba needs to compile, which takes 0.13 s.
+            with suppress(OSError):
+                compiled = self._disk._load_overload(sig, target_context)
         if compiled is None:
             _announce_compilation()
         return compiled

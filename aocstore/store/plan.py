@@ -41,7 +41,7 @@ def build(relation: Relation, algorithm: str, *, verifying: bool = False) -> Pos
     small = (
         len(context.objects) <= _ENGINE_OBJECTS and context.incidence_count <= _ENGINE_INCIDENCES
     )
-    if algorithm == "auto" and small and not verifying and not builders.kernels_loaded():
+    if algorithm == "auto" and small and not verifying and not builders.kernels_loaded(context):
         algorithm = "ares"
     return builders.aoc_poset(context, algorithm)
 
