@@ -101,19 +101,23 @@ def encode_data(data: object, owner: str) -> str | None:
 
 def _check_shape(data: object) -> None:
     """Walk level by level, so that deep, cyclic or huge values are refused without recursion."""
-    level, values = [data], 0
+    level, least = [data], 0  # `least` never exceeds the length of the JSON text
     for _ in range(limits.DATA_DEPTH + 1):
         inner: list[object] = []
         for value in level:
             if isinstance(value, dict):
                 if not all(isinstance(key, str) for key in value):
                     raise ValueError("a dictionary has a key that is not text")
+                least += sum(map(len, value)) + 2 * len(value)
                 inner.extend(value.values())
             elif isinstance(value, list | tuple):
+                least += len(value) + 1
                 inner.extend(value)
-            if values + len(inner) > limits.DATA_SIZE // 2:
+            elif isinstance(value, str):
+                least += len(value)
+            if least > limits.DATA_SIZE:
                 raise ValueError(f"it is longer than the limit of {limits.DATA_SIZE:,} characters")
         if not inner:
             return
-        level, values = inner, values + len(inner)
+        level = inner
     raise ValueError(f"it is nested deeper than the limit of {limits.DATA_DEPTH} levels")

@@ -1,12 +1,14 @@
-"""The commands that check and repair the stored order."""
+"""The commands that check, repair, copy and trim a store."""
 
 from typing import TYPE_CHECKING
 
 import click
 
+import aocstore
 from aocstore.cli import change_view, options, output, stores
 from aocstore.cli.phrases import Folding, counted, escaped
-from aocstore.errors import StorageError
+from aocstore.errors import InputError, StorageError
+from aocstore.formats import format_of
 
 if TYPE_CHECKING:
     from aocstore.store import Store
@@ -28,7 +30,7 @@ def verify(store: "Store", algorithm: str, show_all: bool, as_json: bool) -> Non
     """
     result = store.verify(algorithm)
     if as_json:
-        keys = ("ok", "differences", "revision", "concepts", "edges")
+        keys = ("ok", "differences", "revision", "concepts", "edges", "repairable")
         output.json_value({key: getattr(result, key) for key in keys})
     elif result.ok:
         sizes = f"{counted(result.concepts, 'concept')} and {counted(result.edges, 'edge')}"
@@ -37,6 +39,8 @@ def verify(store: "Store", algorithm: str, show_all: bool, as_json: bool) -> Non
     else:
         folding = Folding(show_all)
         output.lines([*folding.lines(result.differences, escaped), *folding.hint()])
+    if not result.repairable:
+        raise StorageError("the store is damaged beyond what 'rebuild' repairs; restore a backup")
     if not result.ok:
         raise StorageError("the stored order differs from a batch build; 'rebuild' repairs it")
 
@@ -61,4 +65,44 @@ def rebuild(path: str, algorithm: str, show_all: bool, as_json: bool) -> None:
         output.lines([*change_view.described(change, folding), *folding.hint()])
 
 
-COMMANDS = [verify, rebuild]
+@click.command()
+@options.store
+@click.argument("target", metavar="OUT")
+@click.option("--overwrite", is_flag=True, help="Replace OUT if it exists.")
+@options.as_json
+def backup(path: str, target: str, overwrite: bool, as_json: bool) -> None:
+    """Copy one revision of a store, while others go on writing.
+
+    \b
+    aocstore backup zoo.db zoo-copy.db
+    """
+    if format_of(target) is not None:
+        raise InputError(f"{target} names a context file, but a backup is a store, such as copy.db")
+    with aocstore.open(path, readonly=True) as store:
+        revision = store.backup(target, overwrite)
+    if as_json:
+        output.json_value({"revision": revision})
+    else:
+        output.lines([f"Copied revision {revision} to {escaped(target)}."])
+
+
+@click.command()
+@options.store
+@click.option("--keep", type=click.IntRange(0), required=True, help="How many changes to keep.")
+@options.as_json
+def prune(path: str, keep: int, as_json: bool) -> None:
+    """Drop all but the latest changes from the log.
+
+    \b
+    aocstore prune zoo.db --keep 1000
+    """
+    with stores.for_writing(path) as store, store.transaction():
+        store.prune(keep)
+        start = store.log_start
+    if as_json:
+        output.json_value({"log_start": start})
+    else:
+        output.lines([f"The log has the changes after revision {start}."])
+
+
+COMMANDS = [verify, rebuild, backup, prune]

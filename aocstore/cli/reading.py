@@ -109,17 +109,19 @@ def find(store: "Store", attributes: Sequence[str], as_json: bool) -> None:
 
 @click.command()
 @reads_store
-@click.option("--since", type=click.IntRange(0), default=0, help="Start after this revision.")
+@click.option("--since", type=click.IntRange(0), help="Start after this revision.")
 @click.option("--limit", type=click.IntRange(1), help="Stop after this many revisions.")
 @options.show_all
 @options.as_json
-def changes(store: "Store", since: int, limit: int | None, show_all: bool, as_json: bool) -> None:
+def changes(
+    store: "Store", since: int | None, limit: int | None, show_all: bool, as_json: bool
+) -> None:
     """Print what each revision changed, oldest first.
 
     \b
     aocstore changes zoo.db --since 1
     """
-    log = store.changes(since, limit=limit)
+    log = store.changes(store.log_start if since is None else since, limit=limit)
     if as_json:
         output.json_value([change.as_dict() for change in log])
     else:

@@ -54,7 +54,9 @@ def remove_row(order: Order, node: Node) -> Keys:
     if node.objects:
         return EMPTY
     introducers, _ = order.introducers(node.intent)
-    closures = {source: _closure(order, source, node.intent) for source in introducers if not source.objects}
+    closures = {
+        source: _closure(order, source, node.intent) for source in introducers if not source.objects
+    }
     moving = [source for source, new in closures.items() if not new or len(new) > _size(source)]
     if not node.attributes:
         _leave(order, node, children_for(order, node.intent))

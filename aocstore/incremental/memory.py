@@ -8,7 +8,6 @@ from itertools import count, repeat
 from aocstore.incremental.order import Node, Order
 from aocstore.incremental.sets import EMPTY, Bits, Keys, key_set
 
-
 _SIGNATURE_BITS = 120
 _BITS = [1 << bit for bit in range(_SIGNATURE_BITS)]
 

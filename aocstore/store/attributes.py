@@ -99,8 +99,9 @@ class Attributes:
         zeros = [0] * len(missing)
         insert_rows(self._db, schema.attribute, interleaved(created, missing, zeros, zeros))
         self._remember(zip(created, missing, zeros, zeros, strict=True))
-        for key, name in zip(created, missing, strict=True):
-            journal.note_attribute(name, None, AttributeImage(key, False))
+        if not journal.filled:
+            for key, name in zip(created, missing, strict=True):
+                journal.note_attribute(name, None, AttributeImage(key, False))
         for gap in gaps:
             keys[gap] = self._keys[names[gap]]
         return cast(list[int], keys), created

@@ -10,6 +10,7 @@ import numpy as np
 import orjson
 
 from aocstore.context import Context
+from aocstore.errors import StorageError
 from aocstore.family import Family
 from aocstore.incremental.sets import EMPTY, key_set
 from aocstore.names import encode_data
@@ -22,7 +23,7 @@ from aocstore.store.plan import ConceptRow, Plan, build
 from aocstore.store.session import Session
 from aocstore.store.snapshot import Relation, read_relation
 from aocstore.store.sql import insert_rows, interleaved
-from aocstore.store.verify import index_differences
+from aocstore.store.verify import file_faults, index_differences
 
 logger = logging.getLogger(__name__)
 
@@ -49,6 +50,8 @@ def load(session: Session, context: Context) -> None:
     attributes, journal = session.attributes, session.order.journal
     (last_object,) = session.db.execute("SELECT coalesce(max(key), 0) FROM object").fetchone()
     was_empty = not last_object and not session.order.bottom.attributes
+    large = len(context.objects) + len(context.attributes) > SUMMARY_ABOVE
+    journal.filled |= large and was_empty and not journal.holds_images()
     keys, created = attributes.ensure(context.attributes, journal)
     attributes.declare(
         list(compress(keys, map(context.declared.__contains__, context.attributes))), journal
@@ -64,14 +67,14 @@ def load(session: Session, context: Context) -> None:
             )
         edits.finish()
     else:
-        large = len(changed.names) > SUMMARY_ABOVE // 2
-        journal.filled |= large and was_empty and not journal.holds_images()
         _load_by_batch(session, changed, last_object + 1)
-        journal.summarised |= len(journal.objects) + len(journal.concepts) > SUMMARY_ABOVE
+        journal.summarised |= journal.size() > SUMMARY_ABOVE
 
 
 def rebuild(session: Session, algorithm: str) -> None:
     """Derive the order from the relation again. A sound store stays exactly as it is."""
+    if faults := file_faults(session.db):
+        raise StorageError(f"{faults[0]}; restore a backup")
     relation = read_relation(session)
     used = _used_attributes(relation)
     plan = Plan(session, used, build(used, algorithm, verifying=True))

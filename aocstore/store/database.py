@@ -6,85 +6,167 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from aocstore.errors import AocStoreError, InputError, StorageError, UnknownNameError
+from aocstore.errors import AocStoreError, InputError, StaleError, StorageError, UnknownNameError
 from aocstore.store import file, log
 from aocstore.store.change import Change
-from aocstore.store.file import STORAGE_FAULTS, storage_error
+from aocstore.store.connection import STORAGE_FAULTS, storage_error
 from aocstore.store.journal import Journal
-from aocstore.store.lock import WriteLock
+from aocstore.store.seats import Pool, Seat
 from aocstore.store.session import Session
 
 T = TypeVar("T")
 
-_REFUSALS = (InputError, UnknownNameError)  # Each step raises these before it changes anything.
-
-
-class _Seat:
-    """A session with its place in the writers' queue."""
-
-    def __init__(self, path: Path, timeout: float, readonly: bool) -> None:
-        self.session = Session(file.connect(path, timeout))
-        self.lock = WriteLock(str(path))
-        if readonly:
-            self.session.db.execute("PRAGMA query_only = ON")
-
-    def close(self) -> None:
-        self.session.connection.close()
-        self.lock.close()
+# Each step raises these before it changes anything.
+_REFUSALS = (InputError, StaleError, UnknownNameError)
 
 
 class _Current(threading.local):
-    session: Session | None = None
+    """The calling thread's open block: a transaction if it has a change, or else a snapshot."""
+
+    seat: Seat | None = None
     change: Change | None = None
 
 
 class Database:
+    """Hands each thread's reads and edits a session, inside a transaction.
+
+    Every way in calls `_begin` and `_end` inside a `try`, and `_abort` after any exception. So a
+    Ctrl-C that lands anywhere, even in `_end`, leaves no transaction open.
+    """
+
     def __init__(self, path: Path, readonly: bool, create: bool, timeout: float) -> None:
-        self.path, self.readonly, self.timeout = path, readonly, timeout
-        self._closed = False
+        self.path, self._readonly, self._timeout = path, readonly, timeout
         self._current = _Current()
-        self._idle: list[_Seat] = []  # The last one in is the next one out: its caches are warm.
+        self._pool = Pool(path, readonly, timeout)
         try:
             file.prepare(path, readonly, create, timeout)
         except STORAGE_FAULTS as fault:
             raise storage_error(path, fault) from fault
 
     def close(self) -> None:
-        self._closed = True
-        with suppress(IndexError):
-            while True:
-                self._idle.pop().close()
+        self._pool.close()
+
+    @property
+    def in_transaction(self) -> bool:
+        return self._current.change is not None
 
     def read(self, query: Callable[[Session], T]) -> T:
         """Run a query on one revision: that of the surrounding block, or else the newest."""
-        if self._current.session is None:
-            with self.snapshot() as session:
-                return self._guarded(query, session)
-        return self._guarded(query, self._current.session)
+        if seat := self._current.seat:
+            return self._step(query, seat)
+        try:
+            result = self._step(query, self._begin(writing=False))
+            self._end()
+            return result
+        except BaseException as error:
+            self._abort(error)
+            raise
 
     def write(self, edit: Callable[[Session], object]) -> Change:
         """Run an edit in the surrounding transaction, or else in one of its own."""
-        session, change = self._current.session, self._current.change
-        if session is None or change is None:
-            with self.transaction():
-                return self.write(edit)
-        self._guarded(edit, session)
-        session.state = object()
-        return change
+        if seat := self._current.seat:
+            change = self._open_change()
+            self._step(edit, seat)
+            seat.session.state = object()
+            return change
+        try:
+            seat = self._begin(writing=True)
+            self._step(edit, seat)
+            change = self._step(_commit, seat)
+            self._end()
+            return change
+        except BaseException as error:
+            self._abort(error)
+            raise
 
-    def _guarded(self, step: Callable[[Session], T], session: Session) -> T:
-        """Run one step. In a transaction, a failure other than a refusal dooms the block."""
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        if self._current.seat:
+            yield
+            return
+        try:
+            self._begin(writing=False)
+            yield
+            self._end()
+        except BaseException as error:
+            self._abort(error)
+            raise
+
+    @contextmanager
+    def transaction(self) -> Iterator[Change]:
+        if seat := self._current.seat:
+            change = self._open_change()
+            with self._savepoint(seat):
+                yield change
+            return
+        try:
+            seat = self._begin(writing=True)
+            change = self._open_change()
+            yield change
+            vars(change).update(vars(self._step(_commit, seat)))
+            self._end()
+        except BaseException as error:
+            self._abort(error)
+            raise
+
+    def _open_change(self) -> Change:
+        if self._current.change is None:
+            raise InputError("a store cannot be edited inside snapshot(); use transaction()")
+        return self._current.change
+
+    def _begin(self, writing: bool) -> Seat:
+        if writing and self._readonly:
+            raise StorageError(f"{self.path} was opened read-only")
+        try:
+            seat = self._current.seat = self._pool.take()
+            seat.begin(writing, self._timeout)
+        except STORAGE_FAULTS as fault:
+            raise storage_error(self.path, fault) from fault
+        if writing:
+            self._current.change = Change(seat.session.revision)
+        return seat
+
+    def _end(self) -> None:
+        current = self._current
+        seat, current.change = current.seat, None
+        if seat is None or seat.is_inherited:
+            current.seat = None
+            return
+        try:
+            seat.end()
+        except STORAGE_FAULTS:
+            current.seat = None
+            seat.close()  # This rolls back too.
+        else:
+            current.seat = None
+            self._pool.give_back(seat)
+
+    def _abort(self, error: BaseException) -> None:
+        if seat := self._current.seat:
+            session = seat.session
+            untouched = session.state == session.revision and not session.order.journal.failure
+            if not (untouched and isinstance(error, _REFUSALS)):
+                session.invalidate()
+        self._end()
+
+    def _step(self, step: Callable[[Session], T], seat: Seat) -> T:
+        """Run one step. In a transaction, any failure but a refusal dooms the innermost block."""
+        session = seat.session
         journal = session.order.journal
         self._check_alive(journal)
         try:
+            seat.check()
             session.trim()
-            return step(session)
+            result = step(session)
+            seat.check()
+            return result
         except _REFUSALS:
             raise
         except BaseException as fault:
             if self._current.change is not None:
                 journal.failure = fault
             if isinstance(fault, STORAGE_FAULTS):
+                seat.check()
                 raise storage_error(self.path, fault) from fault
             raise
 
@@ -96,112 +178,48 @@ class Database:
             ) from journal.failure
 
     @contextmanager
-    def snapshot(self) -> Iterator[Session]:
-        if self._current.session is not None:
-            yield self._current.session
-            return
-        seat = self._take()
-        try:
-            self._guarded(lambda session: session.begin("BEGIN"), seat.session)
-            self._current.session = seat.session
-            yield seat.session
-        finally:
-            self._give_back(seat)
+    def _savepoint(self, seat: Seat) -> Iterator[None]:
+        order = seat.session.order
+        outer = order.journal
+        inner = Journal(outer)
+        name = f"block_{inner.depth}"  # So that undoing a released block cannot hit an outer one.
 
-    @contextmanager
-    def transaction(self) -> Iterator[Change]:
-        current = self._current
-        if current.session is not None:
-            if current.change is None:
-                raise InputError("a store cannot be edited inside snapshot(); use transaction()")
-            with self._savepoint(current.session):
-                yield current.change
-            return
-        if self.readonly:
-            raise StorageError(f"{self.path} was opened read-only")
-        seat = self._take()
-        session = seat.session
-        try:
-            self._guarded(lambda _: self._begin_writing(seat), session)
-            current.session, current.change = session, Change(session.revision)
-            change = current.change
-            yield change
-            vars(change).update(vars(self._guarded(self._commit, session)))
-        except BaseException as error:
-            untouched = session.state == session.revision and not session.order.journal.failure
-            if not (untouched and isinstance(error, _REFUSALS)):
-                session.invalidate()
-            raise
-        finally:
-            self._give_back(seat)
-
-    def _begin_writing(self, seat: _Seat) -> None:
-        seat.lock.acquire(self.timeout)
-        seat.session.begin("BEGIN IMMEDIATE")
-        seat.session.attributes.release_keys()
-
-    def _commit(self, session: Session) -> Change:
-        change = log.close_revision(session)
-        session.db.execute("COMMIT")
-        session.revision = change.revision
-        return change
-
-    @contextmanager
-    def _savepoint(self, session: Session) -> Iterator[None]:
-        order, outer = session.order, session.order.journal
-
-        def enter(_: Session) -> None:
+        def enter(session: Session) -> None:
             order.flush()
-            session.db.execute("SAVEPOINT block")
+            outer.failure = StorageError("a nested block could not be undone")
+            session.db.execute(f"SAVEPOINT {name}")
 
-        def undo(_: Session) -> None:
+        def undo(session: Session) -> None:
             session.forget()
             session.state = object()
-            session.db.execute("ROLLBACK TO block")
-            session.db.execute("RELEASE block")
+            session.db.execute(f"ROLLBACK TO {name}")
+            session.db.execute(f"RELEASE {name}")
 
-        def keep(_: Session) -> None:
-            session.db.execute("RELEASE block")
+        def keep(session: Session) -> None:
+            session.db.execute(f"RELEASE {name}")
             outer.merge(inner)
 
-        self._guarded(enter, session)
-        inner = order.journal = Journal(outer)
+        # The outer block stays doomed until this one has been undone or kept in full. That covers
+        # a Ctrl-C in between, and SQLite giving up the whole transaction on a full disk.
+        self._step(enter, seat)
         try:
+            order.journal = inner
             yield
-            self._check_alive(inner)
+            self._step(keep, seat)
         except BaseException:
-            order.journal = outer
-            # If SQLite has given up the whole transaction, this fails and dooms the outer block.
+            order.journal = Journal(outer)
             with suppress(AocStoreError):
-                self._guarded(undo, session)
+                self._step(undo, seat)
+                outer.failure = None
             raise
-        order.journal = outer
-        self._guarded(keep, session)
-
-    def _take(self) -> _Seat:
-        if self._closed:
-            raise StorageError(f"{self.path} is closed")
-        with suppress(IndexError):
-            return self._idle.pop()
-        try:
-            return _Seat(self.path, self.timeout, self.readonly)
-        except STORAGE_FAULTS as fault:
-            raise storage_error(self.path, fault) from fault
-
-    def _give_back(self, seat: _Seat) -> None:
-        """End whatever is open. A seat that cannot be cleaned is closed, which also rolls back."""
-        self._current.session = self._current.change = None
-        session = seat.session
-        try:
-            session.order.journal = Journal()
-            if session.db.in_transaction:
-                session.db.execute("ROLLBACK")
-            seat.lock.release()
-        except BaseException as fault:
-            seat.close()
-            if not isinstance(fault, STORAGE_FAULTS):
-                raise
         else:
-            self._idle.append(seat)
-            if self._closed:
-                self.close()
+            outer.failure = None
+        finally:
+            order.journal = outer
+
+
+def _commit(session: Session) -> Change:
+    change = log.close_revision(session)
+    session.db.execute("COMMIT")
+    session.revision = change.revision
+    return change

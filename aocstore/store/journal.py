@@ -30,6 +30,7 @@ class Journal:
 
     def __init__(self, outer: Self | None = None) -> None:
         self.outer = outer
+        self.depth: int = outer.depth + 1 if outer else 0
         self.concepts: dict[int, ConceptImage | None] = {}
         self.objects: dict[str, ObjectImage | None] = {}
         self.objects_now: dict[str, ObjectImage | None] = {}
@@ -51,6 +52,9 @@ class Journal:
     ) -> None:
         self.attributes.setdefault(name, old)
         self.attributes_now[name] = new
+
+    def size(self) -> int:
+        return len(self.objects) + len(self.attributes) + len(self.concepts)
 
     def holds_images(self) -> bool:
         """Tell whether this block, or one around it, has touched a concept."""

@@ -10,6 +10,7 @@ import os
 import struct
 import time
 from contextlib import suppress
+from pathlib import Path
 
 from aocstore.errors import BusyError
 
@@ -21,35 +22,65 @@ _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.0001, 0.002
 class WriteLock:
     """The lock of one connection. Threads and processes queue alike."""
 
-    def __init__(self, store: str) -> None:
+    def __init__(self, store: Path) -> None:
         self._store = store
-        self._path = f"{store}-lock"
+        self._path = Path(f"{store}-aoclock")
         self._file: int | None = None
+        self._has_claim = False
 
-    def acquire(self, timeout: float) -> None:
-        since = now = time.monotonic()
-        claimed = False
+    def __del__(self) -> None:
+        if self._file is not None:
+            os.close(self._file)
+
+    def acquire(self, timeout: float) -> float:
+        """Wait for the turn, and return how much of `timeout` is left."""
+        since = time.monotonic()
+        try:
+            while not self._try_turn(since):
+                waited = time.monotonic() - since
+                if waited >= timeout:
+                    raise BusyError(
+                        f"{self._store} is busy: another writer kept it for {timeout:g} seconds"
+                    )
+                time.sleep(min(_SHORTEST_PAUSE + waited / 16, _LONGEST_PAUSE))
+        finally:
+            if self._has_claim:
+                self._claim(0, 0)
+        return timeout - (time.monotonic() - since)
+
+    def _try_turn(self, since: float) -> bool:
+        """Take the lock if it is free and nobody has waited longer; or else claim the next turn."""
         while True:
             if self._file is None:
-                # Whoever may write the store may queue for it; SQLite checks the real right.
-                self._file = os.open(self._path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666)
-            first = not _someone_older(self._file, since)
-            if first and _try_lock(self._file):
-                if os.fstat(self._file).st_nlink:
-                    break
-                self._close_file()  # Another store tidied the file away: start on the new one.
-                continue
-            now = time.monotonic()
-            if now - since >= timeout:
-                raise BusyError(
-                    f"{self._store} is busy: another writer kept it for {timeout:g} seconds"
-                )
-            if first:
-                os.pwrite(self._file, _CLAIM.pack(since, now), 0)
-                claimed = True
-            time.sleep(min(_SHORTEST_PAUSE + (now - since) / 16, _LONGEST_PAUSE))
-        if claimed:
-            os.pwrite(self._file, _CLAIM.pack(0, 0), 0)
+                self._file = self._open()
+            if _someone_older(self._file, since):
+                self._has_claim = False
+                return False
+            if not _try_lock(self._file):
+                self._claim(since, time.monotonic())
+                return False
+            if os.fstat(self._file).st_nlink:
+                return True
+            self._close_file()  # Another store tidied the file away: start on the new one.
+
+    def _claim(self, since: float, seen: float) -> None:
+        self._has_claim = seen > 0
+        if self._file is not None:
+            with suppress(OSError):  # A full disk costs only the fairness.
+                os.pwrite(self._file, _CLAIM.pack(since, seen), 0)
+
+    def _open(self) -> int:
+        """Open the lock file, or create it for all those who may write the store."""
+        while True:
+            with suppress(FileNotFoundError):
+                return os.open(self._path, os.O_RDWR | os.O_NOFOLLOW)
+            with suppress(FileExistsError):
+                file = os.open(self._path, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o666)
+                with suppress(OSError):
+                    store = self._store.stat()
+                    os.fchmod(file, store.st_mode & 0o666)
+                    os.fchown(file, store.st_uid if os.geteuid() == 0 else -1, store.st_gid)
+                return file
 
     def release(self) -> None:
         if self._file is not None:
@@ -59,7 +90,7 @@ class WriteLock:
         """Let go, and remove the lock file unless a writer holds it."""
         if self._file is not None and _try_lock(self._file) and os.fstat(self._file).st_nlink:
             with suppress(OSError):
-                os.unlink(self._path)  # noqa: PTH108
+                self._path.unlink()
         self._close_file()
 
     def _close_file(self) -> None:

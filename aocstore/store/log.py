@@ -3,14 +3,14 @@
 import orjson
 import sqlalchemy as sa
 
-from aocstore.errors import InputError, StaleError
+from aocstore.errors import InputError, StaleError, StorageError
 from aocstore.store.change import Change
 from aocstore.store.schema import log
 from aocstore.store.session import Session
 from aocstore.store.settle import Settlement
 
 SUMMARY_ABOVE = 10_000
-"""A bulk load that touches more objects and concepts than this is logged by its totals."""
+"""A bulk load that touches more names and concepts than this is logged by its totals."""
 
 
 def close_revision(session: Session) -> Change:
@@ -35,17 +35,30 @@ def close_revision(session: Session) -> Change:
     return change
 
 
+def start(session: Session) -> int:
+    return session.connection.scalar(sa.select(sa.func.min(log.c.revision))) or 0
+
+
 def read_changes(session: Session, since: int, limit: int | None) -> list[Change]:
     _check_revision(session, since)
-    start = session.connection.execute(sa.select(sa.func.min(log.c.revision))).scalar_one()
-    if since < start:
+    if since < (oldest := start(session)):
         raise StaleError(
-            f"the changes after revision {since} are pruned, and the log starts after {start}; "
+            f"the changes after revision {since} are pruned, and the log starts after {oldest}; "
             "start again from a snapshot"
         )
     query = sa.select(log.c.change).where(log.c.revision > since).order_by(log.c.revision)
     texts = session.connection.scalars(query.limit(limit))
-    return [Change.from_dict(orjson.loads(text)) for text in texts]
+    try:
+        return [Change.from_dict(orjson.loads(text)) for text in texts.all()]
+    except (ValueError, TypeError, AttributeError):
+        raise StorageError("the change log is damaged; prune it") from None
+
+
+def prune(session: Session, keep: int) -> None:
+    """Drop all but the last `keep` changes. The first row that stays only marks the start."""
+    oldest = session.revision - keep
+    session.connection.execute(log.delete().where(log.c.revision < oldest))
+    session.connection.execute(log.update().where(log.c.revision == oldest).values(change=None))
 
 
 def _check_revision(session: Session, revision: int) -> None:

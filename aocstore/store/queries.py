@@ -188,7 +188,9 @@ def _objects_of(session: Session, keys: list[int]) -> list[str]:
 
 def _names(session: Session, query: str, *parameters: str) -> list[str]:
     # One JSON text crosses into Python much faster than many rows.
-    (text,) = session.db.execute(f"SELECT json_group_array(name) FROM ({query})", parameters).fetchone()
+    (text,) = session.db.execute(
+        f"SELECT json_group_array(name) FROM ({query})", parameters
+    ).fetchone()
     names: list[str] = orjson.loads(text)
     return names
 

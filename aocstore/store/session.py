@@ -6,14 +6,17 @@ from typing import NamedTuple, cast
 
 import sqlalchemy as sa
 
+from aocstore.errors import StorageError
+from aocstore.store import schema
 from aocstore.store.attributes import Attributes
 from aocstore.store.order import StoredOrder
 
 CACHE_BYTES = 64 * 2**20
 
 _COUNTERS = """
-    SELECT revision, max(next_key, (SELECT coalesce(max(key), 0) + 1 FROM concept))
-    FROM log ORDER BY revision DESC LIMIT 1"""
+    SELECT (SELECT version_num FROM alembic_version), coalesce(revision, 0),
+        max(coalesce(next_key, 1), (SELECT coalesce(max(key), 0) + 1 FROM concept))
+    FROM (SELECT max(revision) AS revision, next_key FROM log)"""
 
 
 class Info(NamedTuple):
@@ -36,14 +39,19 @@ class Session:
         """The revision or, after an uncommitted edit, a token that equals no other state."""
         self._data_version: int | None = None
 
-    def begin(self, statement: str) -> None:
+    def begin(self, writing: bool) -> None:
         """Start a transaction, and drop the caches if another connection has written."""
-        self.db.execute(statement)
-        (version,) = self.db.execute("PRAGMA data_version").fetchone()
+        db = self.db
+        if not db.in_transaction:  # It is if the first read found the file busy.
+            db.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
+        (version,) = db.execute("PRAGMA data_version").fetchone()
         if version != self._data_version:
             self.forget()
-            self.revision, self.order.next_key = self.db.execute(_COUNTERS).fetchone()
+            format_version, self.revision, self.order.next_key = db.execute(_COUNTERS).fetchone()
+            if format_version != schema.HEAD:
+                raise StorageError("a newer release has upgraded the store since it was opened")
             self._data_version = version
+        self.attributes.release_keys()
         self.state = self.revision
 
     def forget(self) -> None:

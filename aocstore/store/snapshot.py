@@ -63,19 +63,22 @@ def read_relation(session: Session) -> Relation:
         if not np.isin(descents, rows.starts).all():
             raise ValueError("a row is not ascending")
     except ValueError:
-        raise DamagedRelationError from None
+        raise DamagedRelationError("an object's row is malformed") from None
     return Relation(
         objects, np.array(concepts, np.int64), rows, names, attribute_keys, np.array(declared, bool)
     )
 
 
-def _read_data(session: Session) -> dict[str, object]:
+def read_data(session: Session) -> dict[str, object]:
     names, texts = columns_of(session.db, "SELECT name, data FROM object WHERE data IS NOT NULL")
-    return dict(zip(names, json.loads(f"[{','.join(texts)}]"), strict=True))
+    try:
+        return dict(zip(names, json.loads(f"[{','.join(texts)}]"), strict=True))
+    except ValueError:
+        raise DamagedRelationError("an object's data is not JSON") from None
 
 
 def read_context(session: Session) -> Context:
-    return read_relation(session).context(_read_data(session))
+    return read_relation(session).context(read_data(session))
 
 
 def read_poset(session: Session) -> Poset:
@@ -101,4 +104,4 @@ def read_poset(session: Session) -> Poset:
     if covers.length < len(keys):
         covers = with_bottom(covers)
     diagram = Diagram(object_concepts, attribute_concepts, covers, upward=True)
-    return Poset(relation.context(_read_data(session)), diagram, ids[order])
+    return Poset(relation.context(read_data(session)), diagram, ids[order])

@@ -19,11 +19,8 @@ class DamagedOrderError(StorageError):
 
 
 class DamagedRelationError(StorageError):
-    def __init__(self) -> None:
-        super().__init__(
-            "the stored relation is damaged: an object's row is malformed or has an attribute "
-            "that is gone; restore a backup"
-        )
+    def __init__(self, detail: str) -> None:
+        super().__init__(f"the stored relation is damaged ({detail}); restore a backup")
 
 
 def insert_rows(db: sqlite3.Connection, table: sa.Table, values: Sequence[Any]) -> None:

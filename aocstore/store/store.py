@@ -2,8 +2,8 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -13,7 +13,7 @@ from aocstore.errors import InputError
 from aocstore.incremental.order import Node
 from aocstore.names import check_name, checked, encode_data, quoted
 from aocstore.poset import Concept, Poset
-from aocstore.store import bulk, columns, edits, log, queries, snapshot, verify
+from aocstore.store import backup, bulk, columns, edits, log, queries, snapshot, verify
 from aocstore.store.change import Change
 from aocstore.store.database import Database
 from aocstore.store.session import Info, Session
@@ -34,13 +34,22 @@ def open(
 
     `timeout` is how many seconds an edit waits for other writers.
     """
-    if not isinstance(path, str | os.PathLike) or os.fspath(path) in ("", ":memory:"):
-        raise InputError(f"expected the path of a file, not {quoted(path)}")
-    if "\0" in str(path):
-        raise InputError(f"the path {quoted(str(path))} has a NUL")
     if not isinstance(timeout, int | float) or not timeout >= 0:
         raise InputError(f"expected a timeout in seconds, not {quoted(timeout)}")
-    return Store(Database(Path(os.path.realpath(path)), readonly, create, timeout))
+    return Store(Database(Path(os.path.realpath(_checked_path(path))), readonly, create, timeout))
+
+
+def _checked_path(path: object) -> Path:
+    text = os.fspath(path) if isinstance(path, os.PathLike) else path
+    if not isinstance(text, str) or text in ("", ":memory:") or "\0" in text:
+        raise InputError(f"expected the path of a file, not {quoted(text)}")
+    return Path(text)
+
+
+def _checked_count(number: object, meaning: str) -> int:
+    if not isinstance(number, int) or not 0 <= number < 2**63:
+        raise InputError(f"expected a number of {meaning}, not {quoted(number)}")
+    return number
 
 
 class Store:
@@ -75,6 +84,11 @@ class Store:
         """The number of transactions that have changed the store."""
         return self._read(lambda session: session.revision)
 
+    @property
+    def log_start(self) -> int:
+        """The oldest revision that `changes` can start from."""
+        return self._read(log.start)
+
     def transaction(self) -> AbstractContextManager[Change]:
         """Make this thread's edits in the block one revision, or none if it raises.
 
@@ -82,11 +96,9 @@ class Store:
         """
         return self._database.transaction()
 
-    @contextmanager
-    def snapshot(self) -> Iterator[None]:
+    def snapshot(self) -> AbstractContextManager[None]:
         """Let this thread's reads in the block see one revision, whatever others write."""
-        with self._database.snapshot():
-            yield
+        return self._database.snapshot()
 
     def load(self, context: Context) -> Change:
         """Add or replace the objects of `context`. One that has no data there keeps its own."""
@@ -145,9 +157,21 @@ class Store:
 
     def changes(self, since: int = 0, limit: int | None = None) -> list[Change]:
         """Return the changes after revision `since`, oldest first."""
-        if limit is not None and (not isinstance(limit, int) or not 0 <= limit < 2**63):
-            raise InputError(f"expected a number of changes as the limit, not {quoted(limit)}")
+        if limit is not None:
+            _checked_count(limit, "changes")
         return self._read(lambda session: log.read_changes(session, since, limit))
+
+    def prune(self, keep: int = 0) -> None:
+        """Drop all but the last `keep` changes from the log. The revision stays as it is."""
+        _checked_count(keep, "changes to keep")
+        self._write(lambda session: log.prune(session, keep))
+
+    def backup(self, target: str | os.PathLike[str], overwrite: bool = False) -> int:
+        """Copy one revision to a new file, whole or not at all, and return that revision."""
+        if self._database.in_transaction:
+            raise InputError("a backup cannot be taken inside a transaction")
+        path = _checked_path(target)
+        return self._read(lambda session: backup.backup(session, self.path, path, overwrite))
 
     def has_object(self, name: str) -> bool:
         check_name(name, "object")

@@ -1,5 +1,6 @@
 """Compare a store with a batch build of its relation, and name each difference."""
 
+import sqlite3
 import struct
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,9 +12,10 @@ from numpy.typing import NDArray
 
 from aocstore.names import quoted
 from aocstore.store.codec import from_blob
+from aocstore.store.connection import error_name
 from aocstore.store.plan import ConceptRow, Plan, build
 from aocstore.store.session import Session
-from aocstore.store.snapshot import Relation, read_relation
+from aocstore.store.snapshot import Relation, read_data, read_relation
 from aocstore.store.sql import DamagedRelationError
 
 _UNDECODABLE = (ValueError, TypeError, IndexError, struct.error)
@@ -28,6 +30,8 @@ class Report:
     concepts: int
     """The size of the order that the relation has."""
     edges: int
+    repairable: bool = True
+    """Whether `rebuild` can help: the file and the relation themselves are sound."""
 
     @property
     def ok(self) -> bool:
@@ -39,14 +43,13 @@ class Report:
 
 def verify(session: Session, algorithms: Sequence[str]) -> Report:
     session.order.flush()
-    faults = [text for (text,) in session.db.execute("PRAGMA integrity_check") if text != "ok"]
-    if faults:
-        lines = chain.from_iterable(map(str.splitlines, faults))
-        return Report(tuple(f"SQLite reports: {line}" for line in lines), session.revision, 0, 0)
+    if faults := file_faults(session.db):
+        return Report(faults, session.revision, 0, 0, repairable=False)
     try:
         relation = read_relation(session)
+        read_data(session)
     except DamagedRelationError as error:
-        return Report((str(error),), session.revision, 0, 0)
+        return Report((str(error),), session.revision, 0, 0, repairable=False)
     found = list(_unused_attributes(relation))
     finders: dict[str, list[str]] = {}
     for algorithm in algorithms:
@@ -63,6 +66,18 @@ def verify(session: Session, algorithms: Sequence[str]) -> Report:
         len(plan.poset),
         plan.poset.edge_count,
     )
+
+
+def file_faults(db: sqlite3.Connection) -> tuple[str, ...]:
+    """Run SQLite's own check. The one foreign key is checked with the order, in better words."""
+    try:
+        texts = [text for (text,) in db.execute("PRAGMA integrity_check") if text != "ok"]
+    except sqlite3.DatabaseError as fault:
+        if error_name(fault) != "SQLITE_CORRUPT":
+            raise
+        texts = [str(fault)]
+    lines = chain.from_iterable(map(str.splitlines, texts))
+    return tuple(f"the file is corrupt: {line}" for line in lines if not line.startswith("***"))
 
 
 def _unused_attributes(relation: Relation) -> Iterator[str]:

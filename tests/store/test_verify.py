@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 
 import aocstore
+from aocstore import builders
 from tests.cases import CASES
 from tests.oracle import digest
 
@@ -123,7 +124,7 @@ def test_rebuilding_a_sound_store_changes_nothing(paper):
 
 def test_a_damaged_order_points_to_rebuild(paper):
     tamper(paper, DAMAGE["a concept is missing"][0])
-    for use in (paper.poset, lambda: paper.remove_object("6"), lambda: paper.find(["c"])):
+    for use in (paper.poset, lambda: paper.remove_object("6"), lambda: paper.object_concept("6")):
         with pytest.raises(aocstore.StorageError, match="rebuild repairs it"):
             use()
     assert paper.has_object("6")
@@ -136,3 +137,19 @@ def test_a_damaged_relation_is_never_rebuilt_from(paper, row):
     assert "relation is damaged" in difference
     with pytest.raises(aocstore.StorageError, match="relation is damaged"):
         paper.rebuild()
+
+
+def test_all_builders_must_agree_with_the_store(paper, monkeypatch):
+    assert paper.verify("all").ok
+    build = builders.aoc_poset
+
+    def wrong_ceres(context, algorithm):
+        poset = build(context, algorithm)
+        if algorithm == "ceres":
+            poset.diagram.attribute_concepts[:] = poset.diagram.attribute_concepts[::-1].copy()
+        return poset
+
+    monkeypatch.setattr(builders, "aoc_poset", wrong_ceres)
+    differences = paper.verify("all").differences
+    assert differences and all(line.endswith("(by ceres only)") for line in differences)
+    assert paper.verify("pluton").ok

@@ -1,0 +1,39 @@
+"""Copy one revision of a store to another file, while others go on writing."""
+
+import os
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from aocstore.errors import InputError, StorageError
+from aocstore.files import drafting
+from aocstore.store.connection import STORAGE_FAULTS, has_log, storage_error
+from aocstore.store.session import Session
+from aocstore.store.verify import file_faults
+
+_PAGES_AT_ONCE = 4096  # Between two steps, Ctrl-C gets through.
+
+
+def backup(session: Session, source: Path, target: Path, overwrite: bool) -> int:
+    if target.exists() and target.samefile(source):
+        raise InputError(f"{target} is the store itself")
+    if os.path.lexists(target) and not overwrite:
+        raise InputError(
+            f"{target} exists; use --overwrite (overwrite=True in Python) to replace it"
+        )
+    if has_log(target.resolve()):
+        raise InputError(
+            f"{target} is in use, or has a log {target.name}-wal that would spoil a copy"
+        )
+    if target.exists() and not target.is_file():
+        raise InputError(f"{target} is a folder or a device, not a file")
+    if faults := file_faults(session.db):  # A corrupt copy must not replace a sound one.
+        raise StorageError(f"{source} is not copied, as {faults[0]}")
+    try:
+        mode = source.stat().st_mode & 0o666 | 0o600
+        with drafting(target, mode, overwrite) as draft, closing(sqlite3.connect(draft)) as copy:
+            copy.execute("PRAGMA journal_mode = OFF")
+            session.db.backup(copy, pages=_PAGES_AT_ONCE, progress=lambda *_: None)
+    except STORAGE_FAULTS as fault:
+        raise storage_error(target, fault) from fault
+    return session.revision
