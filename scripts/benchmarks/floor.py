@@ -3,17 +3,24 @@
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
 from pathlib import Path
 from statistics import median
 from time import perf_counter
+from typing import NamedTuple
 
 import numpy as np
 
 from aocstore import Poset
 
 IMPORTS = [sys.executable, "-c", "import sqlalchemy, numpy"]
+AOCSTORE = [sys.executable, "-m", "aocstore"]
 
+_MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 _BARE_LOAD = """
 import array, gzip, json, sqlite3, sys
 source, edge_file, target = sys.argv[1:]
@@ -34,22 +41,29 @@ db.close()
 """
 
 
-def commit_floor(folder: Path, commits: int = 500) -> float:
-    """Return the median seconds of a durable transaction that inserts 20 rows into a new file."""
-    path, times = folder / "floor.db", []
-    with closing(sqlite3.connect(path, isolation_level=None)) as db:
-        db.execute("PRAGMA journal_mode = WAL")
-        db.execute("PRAGMA synchronous = FULL")
-        db.execute("CREATE TABLE pair (a INTEGER, b INTEGER)")
-        for number in range(commits):
-            rows = [(number, other) for other in range(20)]
-            start = perf_counter()
-            db.execute("BEGIN IMMEDIATE")
-            db.executemany("INSERT INTO pair VALUES (?, ?)", rows)
-            db.execute("COMMIT")
-            times.append(perf_counter() - start)
-    path.unlink()
-    return median(times)
+class Floor:
+    """Durable transactions of 20 rows. Run between the timed edits, they share the disk's moods."""
+
+    def __init__(self, folder: Path) -> None:
+        self._db = sqlite3.connect(folder / "floor.db", isolation_level=None)
+        self._db.execute("PRAGMA journal_mode = WAL")
+        self._db.execute("PRAGMA synchronous = FULL")
+        self._db.execute("CREATE TABLE pair (a INTEGER, b INTEGER)")
+        self._times: list[float] = []
+
+    def commit(self) -> None:
+        rows = [(len(self._times), other) for other in range(20)]
+        start = perf_counter()
+        self._db.execute("BEGIN IMMEDIATE")
+        self._db.executemany("INSERT INTO pair VALUES (?, ?)", rows)
+        self._db.execute("COMMIT")
+        self._times.append(perf_counter() - start)
+
+    def median(self) -> float:
+        return median(self._times)
+
+    def close(self) -> None:
+        self._db.close()
 
 
 def bare_load(source: Path, poset: Poset, folder: Path) -> list[str]:
@@ -60,7 +74,13 @@ def bare_load(source: Path, poset: Poset, folder: Path) -> list[str]:
     return [sys.executable, "-c", _BARE_LOAD, str(source), str(edges), str(folder / "bare.db")]
 
 
-def run_seconds(command: list[str]) -> float:
-    start = perf_counter()
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    return perf_counter() - start
+class Usage(NamedTuple):
+    seconds: float
+    peak_bytes: int
+
+
+def run_process(command: list[str]) -> Usage:
+    """Run a command from a small parent, since a child's peak memory starts at its parent's."""
+    output = subprocess.check_output([sys.executable, "-S", "-c", _MEASURE, *command], text=True)
+    seconds, peak = output.split()
+    return Usage(float(seconds), int(peak) * (1 if sys.platform == "darwin" else 1024))

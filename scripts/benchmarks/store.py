@@ -1,0 +1,139 @@
+"""Time a store's imports, durable edits and look-ups against bare SQLite on the same disk."""
+
+import gc
+import json
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import click
+import numpy as np
+
+import aocstore
+from aocstore import Context, Store
+from scripts.benchmarks import fca4j, inputs, streams
+from scripts.benchmarks.floor import AOCSTORE, IMPORTS, Floor, bare_load, run_process
+from scripts.benchmarks.timing import best_of
+
+_REPEATS = 3
+_PEER_BUILDERS = ("hermes", "ceres", "pluton")
+
+
+@click.command(help=f"{__doc__} FILES are JSON Lines or FIMI.")
+@click.argument("files", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--zipf", type=int, multiple=True, metavar="N", help="Add N random sparse objects.")
+@click.option("--count", default=500, show_default=True, help="Calls of each kind.")
+@click.option("--awkward", is_flag=True, help="Add edits with unused, common and no attributes.")
+@click.option("--folder", default=".", show_default=True, help="On a real disk, not in memory.")
+@click.option("--limit", default=2.0, show_default=True, help="Seconds for each rebuild by FCA4J.")
+def main(
+    files: list[Path], zipf: list[int], count: int, awkward: bool, folder: str, limit: float
+) -> None:
+    medians = []
+    sources: list[Path | int] = [*files, *zipf]
+    for source in sources:
+        with TemporaryDirectory(dir=folder) as scratch:
+            file = source if isinstance(source, Path) else _zipf_file(source, Path(scratch))
+            context = aocstore.read(file)
+            click.echo(f"\n{file.name.partition('.')[0]}: {context}")
+            path = _time_import(file, context, Path(scratch))
+            _time_new_process(path, context)
+            with aocstore.open(path) as store, _spared_from_collection():
+                medians.append(_time_calls(store, context, count, awkward))
+                _time_rebuild(store, context, limit)
+    if len(zipf) > 1:
+        growth = medians[-1] / medians[len(files)]
+        click.echo(
+            f"\nFrom {zipf[0]:,} to {zipf[-1]:,} objects the median edit grows {growth:.2f}x"
+        )
+
+
+def _zipf_file(objects: int, folder: Path) -> Path:
+    context, path = inputs.zipf(objects, 50_000), folder / f"zipf-{objects}.jsonl"
+    with path.open("w") as file:
+        for name, row in zip(context.objects, context.rows.lists(), strict=True):
+            attributes = [context.attributes[position] for position in row]
+            print(json.dumps({"object": name, "attributes": attributes}), file=file)
+    return path
+
+
+@contextmanager
+def _spared_from_collection() -> Iterator[None]:
+    """Keep the benchmark's own copy of the data out of the store's garbage collections."""
+    gc.collect()
+    gc.freeze()
+    yield
+    gc.unfreeze()
+
+
+def _time_import(file: Path, context: Context, folder: Path) -> Path:
+    path, ours, bare = folder / "store.db", [], []
+    baseline = bare_load(file, aocstore.aoc_poset(context), folder)
+    for _ in range(_REPEATS if len(context.objects) < 500_000 else 1):
+        for old in folder.glob("*.db"):
+            old.unlink()
+        bare.append(run_process(baseline))
+        ours.append(run_process([*AOCSTORE, "import", str(path), str(file)]))
+    (seconds, peak), size = min(ours), path.stat().st_size
+    incidences = max(context.incidence_count, 1)
+    click.echo(
+        f"  import {seconds:.2f} s, {seconds / min(bare).seconds:.2f}x a bare load; "
+        f"peak memory {peak / 1e6:,.0f} MB and file {size / 1e6:,.1f} MB, "
+        f"{peak / incidences:,.0f} and {size / incidences:,.0f} bytes for each incidence"
+    )
+    return path
+
+
+def _time_new_process(path: Path, context: Context) -> None:
+    bare, removals, additions = [], [], []
+    for name in context.objects[:: max(1, len(context.objects) // 5)][:5]:
+        row = sorted(context.intent([name]))
+        bare.append(run_process(IMPORTS).seconds)
+        removals.append(run_process([*AOCSTORE, "remove", str(path), "--", name]).seconds)
+        additions.append(run_process([*AOCSTORE, "add", str(path), "--", name, *row]).seconds)
+    add, remove = (median(times) / median(bare) for times in (additions, removals))
+    click.echo(f"  as a new process: add {add:.2f}x and remove {remove:.2f}x the bare imports")
+
+
+def _time_calls(store: Store, context: Context, count: int, awkward: bool) -> float:
+    """Print the times of each kind of call, and return the median add or remove."""
+    with closing(Floor(store.path.parent)) as floor:
+        times = streams.timed(streams.edits(store, context, count), floor)
+        times |= streams.timed(streams.questions(store, context, count))
+        with store.transaction():
+            batched = streams.timed(streams.edits(store, context, count))
+        times["edit in a transaction"] = list(chain.from_iterable(batched.values()))
+        if store.context() != context:
+            raise click.ClickException("the edits did not bring the relation back")
+        if awkward:
+            times |= streams.timed(streams.awkward_edits(store, context, count), floor)
+    heading = f"floor {floor.median() * 1e3:.3f} ms"
+    click.echo(f"  {heading:28}{'calls':>6}{'median':>19}{'99th percentile':>20}{'worst':>20}")
+    for kind, seconds in times.items():
+        figures = np.percentile(seconds, [50, 99, 100])
+        cells = (f"{one * 1e3:9.3f} ms{one / floor.median():7.1f}x" for one in figures)
+        click.echo(f"  {kind:27}{len(seconds):6}{''.join(cells)}")
+    return median(times["add"] + times["remove"])
+
+
+def _time_rebuild(store: Store, context: Context, limit: float) -> None:
+    seconds, report = best_of(store.verify, budget=0)
+    if not report.ok:
+        raise click.ClickException(f"the store does not verify: {report.differences[0]}")
+    ours, _ = best_of(partial(aocstore.aoc_poset, context), budget=0.2)
+    line = f"  verified in {seconds:.2f} s; a rebuild in memory takes us {ours * 1e3:,.2f} ms"
+    if peer := fca4j.from_environment():
+        with peer.holding(context) as address:
+            theirs = min(peer.time(name, address, 0.1, limit) for name in _PEER_BUILDERS)
+        line += f" and FCA4J {'over ' * theirs.is_bound}{theirs.seconds * 1e3:,.1f} ms"
+    else:
+        line += f"; set {fca4j.VARIABLE} for FCA4J's time"
+    click.echo(line)
+
+
+if __name__ == "__main__":
+    main()
