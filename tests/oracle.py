@@ -1,4 +1,4 @@
-"""The AOC-poset by its definition, on Python sets. Shares no code with the product."""
+"""The AOC-poset and the lattice by their definitions, sharing no code with the product."""
 
 import hashlib
 import json
@@ -20,12 +20,14 @@ def by_definition(rows, declared=()):
     def extent(intent):
         return frozenset(g for g in rows if intent <= rows[g])
 
-    def intent(objects):
-        return frozenset(m for m in attributes if all(m in rows[g] for g in objects))
-
     columns = {m: extent({m}) for m in attributes}
-    extents = {extent(row) for row in rows.values()} | set(columns.values())
-    intents = {objects: intent(objects) for objects in extents}
+    return _describe(rows, columns, {extent(row) for row in rows.values()} | set(columns.values()))
+
+
+def _describe(rows, columns, extents):
+    intents = {
+        objects: frozenset(m for m in columns if objects <= columns[m]) for objects in extents
+    }
     result = {}
     for objects in extents:
         larger = [other for other in extents if other > objects]
@@ -33,7 +35,7 @@ def by_definition(rows, declared=()):
         result[intents[objects]] = Described(
             objects,
             frozenset(g for g in objects if rows[g] == intents[objects]),
-            frozenset(m for m in attributes if columns[m] == objects),
+            frozenset(m for m in columns if columns[m] == objects),
             frozenset(intents[other] for other in nearest),
         )
     return result
@@ -65,3 +67,14 @@ def digest(poset):
     edges = sorted([place[child], place[parent]] for child, parent in poset.edges())
     whole = json.dumps([[labels for labels, _ in labelled], edges])
     return hashlib.sha256(whole.encode()).hexdigest()[:16]
+
+
+def lattice_by_definition(rows, declared=(), min_support=0):
+    """Map each closed set of attributes with enough objects to its description."""
+    rows = {name: frozenset(row) for name, row in rows.items()}
+    attributes = frozenset(declared).union(*rows.values())
+    columns = {m: frozenset(g for g in rows if m in rows[g]) for m in attributes}
+    extents = {frozenset(rows)}
+    for column in columns.values():
+        extents |= {extent & column for extent in extents}
+    return _describe(rows, columns, {extent for extent in extents if len(extent) >= min_support})

@@ -1,0 +1,1 @@
+"""The whole concept lattice, on demand."""
