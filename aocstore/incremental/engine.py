@@ -7,7 +7,7 @@ traversal. The bottom concept with an empty extent is no node: attributes that n
 handed back to the caller.
 """
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import compress
 
 from aocstore.incremental.order import Node, Order
@@ -54,16 +54,17 @@ def remove_row(order: Order, node: Node) -> Keys:
     if node.objects:
         return EMPTY
     introducers, _ = order.introducers(node.intent)
-    closures = {
-        source: _closure(order, source, node.intent) for source in introducers if not source.objects
-    }
-    moving = [source for source, new in closures.items() if not new or len(new) > _size(source)]
+    moving: dict[Node, Keys | None] = {}
+    for source in sorted([n for n in introducers if not n.objects], key=_size, reverse=True):
+        closure = _closure(order, source, moving)
+        if closure is None or len(closure) > len(source.intent):
+            moving[source] = closure
     if not node.attributes:
         _leave(order, node, children_for(order, node.intent))
     orphans = EMPTY
-    for source in sorted(moving, key=_size, reverse=True):
+    for source, closure in moving.items():
         # Every larger intent that is still here is closed, so it contains the new closure.
-        if closure := closures[source]:
+        if closure:
             target = order.lookup(closure) or _enter(
                 order, closure, parents_for(order, closure), children_for(order, closure)
             )
@@ -90,23 +91,23 @@ def children_for(order: Order, intent: Keys) -> list[Node]:
     return order.nodes(below)
 
 
-def _closure(order: Order, node: Node, removed: Keys) -> Keys | None:
-    """Intersect the intents below `node` that stay closed without the row `removed`.
+def _closure(order: Order, node: Node, moving: Container[Node]) -> Keys | None:
+    """Intersect the intents below `node` that stay closed: all with labels, except the `moving`.
 
     Stops on reaching the node's own intent, and remembers the witnesses for the next time. Gives
     None if nothing is left below.
     """
 
     def stays(other: Node) -> bool:
-        return bool(other.objects or (other.attributes and not other.intent <= removed))
+        return bool(other.objects or (other.attributes and other not in moving))
 
     def narrows(other: Node) -> bool:
         return stays(other) and (closure is None or not closure <= other.intent)
 
     def candidates() -> Iterator[Node]:
         yield from node.witnesses
-        while likely := next(filter(narrows, order.likely_witnesses(node, closure)), None):
-            yield likely
+        while likely := list(filter(narrows, order.likely_witnesses(node, closure))):
+            yield from likely
         unseen = order.supersets(node.intent)
         if closure and len(unseen) > len(witnesses) + _FEW:
             unseen = sorted(set(unseen).difference(order.supersets(closure)))

@@ -3,6 +3,7 @@
 import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -41,29 +42,22 @@ db.close()
 """
 
 
-class Floor:
-    """Durable transactions of 20 rows. Run between the timed edits, they share the disk's moods."""
-
-    def __init__(self, folder: Path) -> None:
-        self._db = sqlite3.connect(folder / "floor.db", isolation_level=None)
-        self._db.execute("PRAGMA journal_mode = WAL")
-        self._db.execute("PRAGMA synchronous = FULL")
-        self._db.execute("CREATE TABLE pair (a INTEGER, b INTEGER)")
-        self._times: list[float] = []
-
-    def commit(self) -> None:
-        rows = [(len(self._times), other) for other in range(20)]
-        start = perf_counter()
-        self._db.execute("BEGIN IMMEDIATE")
-        self._db.executemany("INSERT INTO pair VALUES (?, ?)", rows)
-        self._db.execute("COMMIT")
-        self._times.append(perf_counter() - start)
-
-    def median(self) -> float:
-        return median(self._times)
-
-    def close(self) -> None:
-        self._db.close()
+def commit_floor(folder: Path, commits: int) -> float:
+    """Return the median seconds of durable transactions of 20 rows, back to back in a new file."""
+    path, times = folder / "floor.db", []
+    with closing(sqlite3.connect(path, isolation_level=None)) as db:
+        db.execute("PRAGMA journal_mode = WAL")
+        db.execute("PRAGMA synchronous = FULL")
+        db.execute("CREATE TABLE pair (a INTEGER, b INTEGER)")
+        for number in range(commits):
+            rows = [(number, other) for other in range(20)]
+            start = perf_counter()
+            db.execute("BEGIN IMMEDIATE")
+            db.executemany("INSERT INTO pair VALUES (?, ?)", rows)
+            db.execute("COMMIT")
+            times.append(perf_counter() - start)
+    path.unlink()
+    return median(times)
 
 
 def bare_load(source: Path, poset: Poset, folder: Path) -> list[str]:

@@ -3,7 +3,7 @@
 import gc
 import json
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -16,10 +16,10 @@ import numpy as np
 import aocstore
 from aocstore import Context, Store
 from scripts.benchmarks import fca4j, inputs, streams
-from scripts.benchmarks.floor import AOCSTORE, IMPORTS, Floor, bare_load, run_process
+from scripts.benchmarks.floor import AOCSTORE, IMPORTS, bare_load, commit_floor, run_process
 from scripts.benchmarks.timing import best_of
 
-_REPEATS = 3
+_REPEATS, _FLOOR_COMMITS = 3, 500
 _PEER_BUILDERS = ("hermes", "ceres", "pluton")
 
 
@@ -101,21 +101,23 @@ def _time_new_process(path: Path, context: Context) -> None:
 
 def _time_calls(store: Store, context: Context, count: int, awkward: bool) -> float:
     """Print the times of each kind of call, and return the median add or remove."""
-    with closing(Floor(store.path.parent)) as floor:
-        times = streams.timed(streams.edits(store, context, count), floor)
-        times |= streams.timed(streams.questions(store, context, count))
-        with store.transaction():
-            batched = streams.timed(streams.edits(store, context, count))
-        times["edit in a transaction"] = list(chain.from_iterable(batched.values()))
-        if store.context() != context:
-            raise click.ClickException("the edits did not bring the relation back")
-        if awkward:
-            times |= streams.timed(streams.awkward_edits(store, context, count), floor)
-    heading = f"floor {floor.median() * 1e3:.3f} ms"
+    floors = [commit_floor(store.path.parent, _FLOOR_COMMITS)]
+    times = streams.timed(streams.edits(store, context, count))
+    floors.append(commit_floor(store.path.parent, _FLOOR_COMMITS))
+    floor = min(floors)
+    times |= streams.timed(streams.questions(store, context, count))
+    with store.transaction():
+        batched = streams.timed(streams.edits(store, context, count))
+    times["edit in a transaction"] = list(chain.from_iterable(batched.values()))
+    if store.context() != context:
+        raise click.ClickException("the edits did not bring the relation back")
+    if awkward:
+        times |= streams.timed(streams.awkward_edits(store, context, count))
+    heading = f"floor {floor * 1e3:.3f} ms"
     click.echo(f"  {heading:28}{'calls':>6}{'median':>19}{'99th percentile':>20}{'worst':>20}")
     for kind, seconds in times.items():
         figures = np.percentile(seconds, [50, 99, 100])
-        cells = (f"{one * 1e3:9.3f} ms{one / floor.median():7.1f}x" for one in figures)
+        cells = (f"{one * 1e3:9.3f} ms{one / floor:7.1f}x" for one in figures)
         click.echo(f"  {kind:27}{len(seconds):6}{''.join(cells)}")
     return median(times["add"] + times["remove"])
 

@@ -7,7 +7,6 @@ from functools import partial
 from time import perf_counter
 
 from aocstore import Context, Store
-from scripts.benchmarks.floor import Floor
 
 Call = tuple[str, Callable[[], object]]
 
@@ -75,13 +74,11 @@ def questions(store: Store, context: Context, count: int) -> Iterator[Call]:
                 yield kind, calls[kind]
 
 
-def timed(calls: Iterator[Call], floor: Floor | None = None) -> dict[str, list[float]]:
-    """Return the seconds of each call by kind, with a commit of `floor` after each."""
+def timed(calls: Iterator[Call]) -> dict[str, list[float]]:
+    """Return the seconds of each call by kind."""
     times = defaultdict(list)
     for kind, call in calls:
         start = perf_counter()
         call()
         times[kind].append(perf_counter() - start)
-        if floor:
-            floor.commit()
     return times
