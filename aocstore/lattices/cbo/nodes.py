@@ -1,0 +1,117 @@
+"""A context made ready for the search, and single steps down its tree."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from aocstore.context import Context
+from aocstore.family import Family, Indices
+from aocstore.kernels import bitsets, sparse
+from aocstore.kernels.hashing import empty_slots
+from aocstore.lattices.cbo import steps
+
+
+class Node(NamedTuple):
+    """A concept with objects, and the table from which its subtree is searched."""
+
+    table: Indices
+    intent: Indices
+    """Attribute classes, in no particular order."""
+    support: int
+    height: int
+    """No candidate has more rows."""
+
+    @property
+    def candidates(self) -> int:
+        return int(self.table[steps.CANDIDATES])
+
+    def heights(self) -> Indices:
+        """Return the number of rows of each candidate."""
+        first = steps.HEADER + self.candidates
+        return np.diff(self.table[first : first + self.candidates + 1])
+
+
+class Problem(NamedTuple):
+    """All that a search needs. It is never changed, so threads can share it."""
+
+    top: Node | None
+    """None if the context has no objects, or too few."""
+    classes: Family
+    """Groups of attributes with equal columns, which the search treats as one."""
+    min_support: int
+    """At least 1: the concept with no objects is not searched for."""
+    has_empty_extent: bool
+    longest_row: int
+
+
+def prepare(context: Context, min_support: int = 0) -> Problem:
+    """Set up the search for the concepts with at least `min_support` objects, in linear time."""
+    rows, width = context.rows, len(context.attributes)
+    longest = int(rows.sizes().max(initial=0))
+    has_empty_extent = min_support <= 0 and (longest < width or not rows.length)
+    min_support = max(int(min_support), 1)
+    classes = Family(np.arange(width + 1, dtype=np.int64), np.arange(width, dtype=np.int32))
+    if rows.length < min_support:
+        return Problem(None, classes, min_support, has_empty_extent, longest)
+    chosen, weights = np.arange(rows.length, dtype=np.int32), np.ones(rows.length, np.int32)
+    if width > rows.length:
+        rows, classes = _merge_columns(rows, width)
+    elif context.packed is not None:
+        distinct = bitsets.DistinctLines(rows.length, width)
+        numbers = distinct.add(context.packed.lines)
+        weights = np.bincount(numbers).astype(np.int32)
+        chosen[numbers] = chosen.copy()
+        chosen = chosen[: distinct.count]
+    top = descend(_seed(rows, classes.length, chosen, weights), classes.length, min_support)
+    return Problem(top, classes, min_support, has_empty_extent, longest)
+
+
+def _merge_columns(rows: Family, width: int) -> tuple[Family, Family]:
+    columns = sparse.transpose(rows, width)
+    distinct, numbers = sparse.clarify(columns, largest_first=True)
+    merged = sparse.transpose(sparse.take(columns, distinct), rows.length)
+    return merged, Family.grouped(numbers, len(distinct))
+
+
+def _seed(rows: Family, width: int, chosen: Indices, weights: Indices) -> Node:
+    incidences = int(rows.sizes()[chosen].sum())
+    size = steps.HEADER + 2 * width + 3 + (steps.ROW_HEADER + 1) * len(chosen) + incidences
+    table = np.zeros(size, np.int32)
+    table[: steps.HEADER] = width + 1, width + 1, size
+    steps.seed(*rows, chosen, weights, table)
+    return Node(table, np.empty(0, np.int32), rows.length, len(chosen))
+
+
+def scratch_for(node: Node) -> steps.Scratch:
+    """Allocate enough for any step in the subtree of `node`."""
+    items = int(node.table[steps.ITEMS]) + 1
+    intent = np.empty(len(node.intent) + items, np.int32)
+    intent[: len(node.intent)] = node.intent
+    return steps.Scratch(
+        tallies=np.zeros(items, np.uint64),
+        touched=np.empty(items, np.int32),
+        numbers=np.empty(items, np.int32),
+        barred=np.empty(items, np.int32),
+        flags=np.zeros(items, np.int32),
+        buckets=np.empty(node.height + 1, np.int32),
+        slots=empty_slots(node.height),
+        intent=intent,
+    )
+
+
+def writable(array: Indices) -> Indices:
+    """Undo a read-only transport, which would make each kernel compile a second time."""
+    return np.require(array, requirements=["C", "W", "A"])
+
+
+def descend(node: Node, candidate: int, min_support: int) -> Node | None:
+    """Return the child for a candidate, or None if that concept belongs to another subtree."""
+    table, scratch = writable(node.table), scratch_for(node)
+    marks = np.zeros(table[steps.ITEMS], np.int32)
+    _, support, known, kept = steps.close(table, marks, candidate, False, scratch, len(node.intent))
+    if not support:
+        return None
+    child = np.empty(2 * len(table), np.int32)  # a seed lists no occurrences of its items
+    steps.project(table, candidate, kept, min_support, scratch, child)
+    found = Node(child[: child[steps.SIZE]], scratch.intent[:known], support, 0)
+    return found._replace(height=int(found.heights().max(initial=0)))

@@ -1,0 +1,107 @@
+"""Running one task in short slices, to count its concepts or to list them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from aocstore.context import Context
+from aocstore.family import Family, Indices
+from aocstore.kernels.machine import BLOCK_WORDS
+from aocstore.kernels.threads import EFFORT
+from aocstore.lattices.batch import Batch
+from aocstore.lattices.cbo import steps
+from aocstore.lattices.cbo.nodes import Node, Problem, descend, prepare, scratch_for, writable
+from aocstore.lattices.cbo.splitting import Task, split
+
+_BATCH_CONCEPTS = 2**13
+_BATCH_ITEMS = 2**17
+
+
+def count(problem: Problem, task: Task) -> Iterator[int]:
+    """Yield the number of concepts in each slice of the task, some hundredths of a second long."""
+    node = _node_of(problem, task)
+    if task.has_node:
+        yield (node is not None) + _has_empty_extent(problem, task)
+    if node is not None:
+        yield from _slices(problem, task, node, _output(problem, 0, 0))
+
+
+def batches(problem: Problem, task: Task) -> Iterator[Batch]:
+    """Yield the task's concepts depth first, and the one with no objects last."""
+    node = _node_of(problem, task)
+    if node is not None:
+        if task.has_node:
+            yield _single(np.sort(problem.classes.take(node.intent).items), node.support)
+        out = _output(problem, _BATCH_CONCEPTS, _BATCH_ITEMS + problem.longest_row)
+        for found in _slices(problem, task, node, out):
+            intents = Family(out.starts[: found + 1], out.items[: out.starts[found]])
+            ascending = Family.from_pairs(intents.owners(), intents.items, found)
+            yield Batch(ascending, out.supports[:found].copy())
+    if _has_empty_extent(problem, task):
+        yield _single(np.arange(len(problem.classes.items), dtype=np.int32), 0)
+
+
+def load_kernels() -> None:
+    """Compile or load all that the search needs, so that no later call waits for it."""
+    for matrix in (np.eye(2), np.eye(2, 3)):
+        problem = prepare(Context.from_array(matrix))
+        sum(count(problem, split(problem, 1)[0]))
+
+
+def _single(intent: Indices, support: int) -> Batch:
+    return Batch(
+        Family(np.array([0, len(intent)], np.int64), intent), np.full(1, support, np.int32)
+    )
+
+
+def _has_empty_extent(problem: Problem, task: Task) -> bool:
+    return problem.has_empty_extent and task.has_node and not task.path
+
+
+def _node_of(problem: Problem, task: Task) -> Node | None:
+    node = problem.top
+    for candidate in task.path:
+        node = node and descend(node, candidate, problem.min_support)
+    return node
+
+
+def _output(problem: Problem, concepts: int, items: int) -> steps.Output:
+    return steps.Output(
+        np.zeros(concepts + 1, np.int64),
+        np.empty(items, np.int32),
+        np.empty(concepts, np.int32),
+        np.require(problem.classes.starts, requirements=["W", "A"]),
+        writable(problem.classes.items),
+        problem.longest_row,
+    )
+
+
+def _slices(problem: Problem, task: Task, node: Node, out: steps.Output) -> Iterator[int]:
+    """Yield how many concepts each call of the kernel has found."""
+    root, scratch = writable(node.table), scratch_for(node)
+    items = int(root[steps.ITEMS])
+    arena = np.empty(2 * len(root) + 2 * items + 1024, np.int32)
+    arena[:items] = 0
+    frames = np.empty((min(node.height, node.candidates) + 2, steps.FRAME), np.int64)
+    frames[0] = 0, 0, task.first, task.last, len(node.intent)
+    stack = steps.WordStack(
+        columns=np.empty((1, 2 * items + 2 * BLOCK_WORDS), np.uint64),
+        levels=np.empty((steps.WORD_ROWS + 1, 4), np.int64),
+        planes=np.empty(32, np.uint64),
+        offered=np.empty((1, items + BLOCK_WORDS), np.uint64),
+        offered_classes=np.empty(items + 1, np.int32),
+        seen=np.empty(2 * items, np.uint64),
+    )
+    state = np.zeros(steps.STATE, np.int64)
+    state[steps.LEVEL] = -1
+    outcome = steps.PAUSED
+    while outcome != steps.FINISHED:
+        state[steps.FOUND], state[steps.EFFORT_LEFT] = 0, 2 * EFFORT
+        outcome = steps.advance(
+            root, problem.min_support, arena, frames, scratch, stack, state, out
+        )
+        if outcome == steps.NEEDS_ARENA:
+            arena = np.tile(arena, 2)
+        elif outcome == steps.NEEDS_COLUMNS:
+            stack = stack._replace(columns=np.tile(stack.columns, 2))
+        yield int(state[steps.FOUND])

@@ -1,0 +1,68 @@
+"""Cutting the search tree into independent tasks of about equal size."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aocstore.kernels.threads import thread_count
+from aocstore.lattices.cbo.nodes import Node, Problem, descend
+
+_DEEPEST = 32  # every task walks down from the top, so a long path costs more than it balances
+
+
+class Task(NamedTuple):
+    """Some subtrees of the node that the candidates in `path` lead to from the top."""
+
+    path: tuple[int, ...]
+    first: int
+    last: int
+    """The subtrees are those of the candidates in `range(first, last)`."""
+    has_node: bool
+    """Whether the node itself is included, and with the top, the concept with no objects."""
+
+
+def split(problem: Problem, parts: int) -> list[Task]:
+    """Return about `parts` tasks or more, largest first, that have each concept exactly once.
+
+    Sizes are estimates, so ask for several times as many tasks as there are workers.
+    """
+    top = problem.top
+    if top is None or parts <= 1:
+        return [Task((), 0, top.candidates if top else 0, True)]
+    sized: list[tuple[float, Task]] = []
+    pending: list[tuple[Node, tuple[int, ...], float]] = [(top, (), float(parts))]
+    while pending:
+        node, path, share = pending.pop()
+        if not node.candidates:
+            sized.append((0, Task(path, 0, 0, True)))
+            continue
+        sizes = _log_sizes(node, problem.min_support)
+        shares = np.exp(sizes - sizes.max())
+        shares *= share / shares.sum()
+        is_large = (shares > 1.5) & (len(path) < _DEEPEST)
+        before = np.cumsum(shares) - shares
+        is_cut = (np.diff(np.floor(before)) > 0) | is_large[1:] | is_large[:-1]
+        cuts = (np.flatnonzero(is_cut) + 1).tolist()
+        for first, last in zip([0, *cuts], [*cuts, node.candidates], strict=True):
+            size = float(shares[first:last].sum())
+            if first == 0 or not is_large[first]:
+                sized.append((size, Task(path, first, last, first == 0)))
+            elif child := descend(node, first, problem.min_support):
+                pending.append((child, (*path, first), size))
+    return [task for _, task in sorted(sized, reverse=True)]
+
+
+def worthwhile_threads(problem: Problem) -> int:
+    """Return how many of this machine's processors the search is likely to repay."""
+    if problem.top is None or not problem.top.candidates:
+        return 1
+    sizes = np.exp(np.minimum(_log_sizes(problem.top, problem.min_support), 40))
+    return thread_count(int(sizes.sum()))
+
+
+def _log_sizes(node: Node, min_support: int) -> NDArray[np.float64]:
+    """Estimate the logarithm of the steps in each subtree, as if items were independent."""
+    heights = node.heights().astype(np.float64)
+    lengths = (np.cumsum(heights) - heights) / node.height
+    return np.log(heights) + 2 * np.log1p(lengths)
