@@ -12,21 +12,14 @@ from aocstore.store.session import Session
 from aocstore.store.verify import file_faults
 
 _PAGES_AT_ONCE = 4096  # Between two steps, Ctrl-C gets through.
+_SIDE_FILES = ("-wal", "-shm", "-journal", "-aoclock")
 
 
 def backup(session: Session, source: Path, target: Path, overwrite: bool) -> int:
-    if target.exists() and target.samefile(source):
-        raise InputError(f"{target} is the store itself")
-    if os.path.lexists(target) and not overwrite:
-        raise InputError(
-            f"{target} exists; use --overwrite (overwrite=True in Python) to replace it"
-        )
-    if has_log(target.resolve()):
-        raise InputError(
-            f"{target} is in use, or has a log {target.name}-wal that would spoil a copy"
-        )
-    if target.exists() and not target.is_file():
-        raise InputError(f"{target} is a folder or a device, not a file")
+    try:
+        _check_target(source, target, overwrite)
+    except OSError as fault:
+        raise storage_error(target, fault) from fault
     if faults := file_faults(session.db):  # A corrupt copy must not replace a sound one.
         raise StorageError(f"{source} is not copied, as {faults[0]}")
     try:
@@ -37,3 +30,20 @@ def backup(session: Session, source: Path, target: Path, overwrite: bool) -> int
     except STORAGE_FAULTS as fault:
         raise storage_error(target, fault) from fault
     return session.revision
+
+
+def _check_target(source: Path, target: Path, overwrite: bool) -> None:
+    if target.exists() and target.samefile(source):
+        raise InputError(f"{target} is the store itself")
+    if os.path.realpath(target) in [f"{source}{suffix}" for suffix in _SIDE_FILES]:
+        raise InputError(f"{target} is one of the store's own side files")
+    if os.path.lexists(target) and not overwrite:
+        raise InputError(
+            f"{target} exists; use --overwrite (overwrite=True in Python) to replace it"
+        )
+    if has_log(target.resolve()):
+        raise InputError(
+            f"{target} is in use, or has a log {target.name}-wal that would spoil a copy"
+        )
+    if target.exists() and not target.is_file():
+        raise InputError(f"{target} is a folder or a device, not a file")

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import orjson
 
+from aocstore.builders import kernels_loaded
 from aocstore.context import Context
 from aocstore.errors import StorageError
 from aocstore.family import Family
@@ -31,6 +32,9 @@ logger = logging.getLogger(__name__)
 # each object and incidence of the whole store.
 _EDIT_ROW, _EDIT_INCIDENCE = 120, 8
 _BATCH_START, _BATCH_ROW, _BATCH_INCIDENCE = 3_000, 8, 0.5
+# Without kernels, a batch build first loads or even compiles them, or else runs the engine in
+# memory over the whole store, which is only a few times as fast for each row as an edit.
+_KERNELS_START, _ENGINE_SPEEDUP = 500_000, 4
 _POSTINGS_AT_ONCE = 2**18
 
 
@@ -48,6 +52,7 @@ def load(session: Session, context: Context) -> None:
     """Add or replace the objects of `context`, and declare what it declares."""
     data = {name: encode_data(value, name) for name, value in context.data.items()}
     attributes, journal = session.attributes, session.order.journal
+    touched_before = journal.size()
     (last_object,) = session.db.execute("SELECT coalesce(max(key), 0) FROM object").fetchone()
     was_empty = not last_object and not session.order.bottom.attributes
     large = len(context.objects) + len(context.attributes) > SUMMARY_ABOVE
@@ -58,7 +63,7 @@ def load(session: Session, context: Context) -> None:
     )
     rows = context.rows if keys == list(range(len(keys))) else context.rows.renamed(np.array(keys))
     changed = _changed(session, context.objects, rows, data, any_stored=last_object > 0)
-    if _edits_are_cheaper(session, changed):
+    if _edits_are_cheaper(session, changed, kernels_loaded(context)):
         edits = RowEdits(session, created)
         for i, row in enumerate(changed.rows.lists()):
             session.trim()
@@ -68,7 +73,7 @@ def load(session: Session, context: Context) -> None:
         edits.finish()
     else:
         _load_by_batch(session, changed, last_object + 1)
-        journal.summarised |= journal.size() > SUMMARY_ABOVE
+    journal.summarised |= journal.size() - touched_before > SUMMARY_ABOVE
 
 
 def rebuild(session: Session, algorithm: str) -> None:
@@ -125,13 +130,15 @@ def _changed(
     )
 
 
-def _edits_are_cheaper(session: Session, changed: _Rows) -> bool:
+def _edits_are_cheaper(session: Session, changed: _Rows, has_kernels: bool) -> bool:
     rows, incidences = len(changed.names), len(changed.rows.items)
     replaced = rows - changed.old.count(None)
     by_edits = (_EDIT_ROW * rows + _EDIT_INCIDENCE * incidences) * (1 + replaced / max(rows, 1))
     each = _BATCH_ROW + _BATCH_INCIDENCE * incidences / max(rows, 1)
     # The number of stored objects at which both cost the same; counting stops there.
     even = int((by_edits - _BATCH_START) / each) - (rows - replaced)
+    if not has_kernels and by_edits < _KERNELS_START:
+        even = min(even, _ENGINE_SPEEDUP * rows)
     query = "SELECT 1 FROM object INDEXED BY object_by_concept LIMIT 1 OFFSET ?"
     return even < 0 or session.db.execute(query, (even,)).fetchone() is not None
 

@@ -7,10 +7,14 @@ from aocstore.store import bulk
 from aocstore.store.edits import require_attribute, require_object
 from aocstore.store.queries import objects_with
 from aocstore.store.session import Session
+from aocstore.store.sql import DamagedOrderError, DamagedRelationError
 
 
 def row_names(session: Session, text: str) -> list[str]:
-    return session.attributes.names(orjson.loads(text))
+    try:
+        return session.attributes.names(orjson.loads(text))
+    except (ValueError, TypeError, DamagedOrderError):
+        raise DamagedRelationError("an object's row is malformed") from None
 
 
 def add_attribute(session: Session, name: str, objects: list[str]) -> None:

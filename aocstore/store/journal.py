@@ -1,6 +1,7 @@
 """What a transaction has touched, as it was before: the source of ids and of the `Change`."""
 
 from collections import ChainMap
+from collections.abc import Iterator
 from typing import NamedTuple, Self
 
 from aocstore.incremental.sets import Keys
@@ -58,12 +59,17 @@ class Journal:
 
     def holds_images(self) -> bool:
         """Tell whether this block, or one around it, has touched a concept."""
-        return bool(self.concepts) or (self.outer is not None and self.outer.holds_images())
+        return any(block.concepts for block in self._outwards())
 
     def first_attributes(self) -> ChainMap[str, AttributeImage | None]:
         """Return the images of attributes from the start of the outermost block."""
-        outer = self.outer.first_attributes().maps if self.outer else []
-        return ChainMap(*outer, self.attributes)
+        return ChainMap(*reversed([block.attributes for block in self._outwards()]))
+
+    def _outwards(self) -> Iterator[Self]:
+        block: Self | None = self
+        while block:
+            yield block
+            block = block.outer
 
     def merge(self, inner: Self) -> None:
         """Take over a nested block that succeeded. The older images win."""

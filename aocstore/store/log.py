@@ -1,5 +1,7 @@
 """The change log: one row for each revision."""
 
+from numbers import Integral
+
 import orjson
 import sqlalchemy as sa
 
@@ -8,6 +10,7 @@ from aocstore.store.change import Change
 from aocstore.store.schema import log
 from aocstore.store.session import Session
 from aocstore.store.settle import Settlement
+from aocstore.store.sql import DamagedOrderError
 
 SUMMARY_ABOVE = 10_000
 """A bulk load that touches more names and concepts than this is logged by its totals."""
@@ -18,9 +21,12 @@ def close_revision(session: Session) -> Change:
     order, journal = session.order, session.order.journal
     change = Change(session.revision)
     if not journal.filled:
-        settlement = Settlement(order, session.attributes, journal)
-        if not journal.summarised:
-            settlement.describe(change)
+        try:
+            settlement = Settlement(order, session.attributes, journal)
+            if not journal.summarised:
+                settlement.describe(change)
+        except KeyError as error:
+            raise DamagedOrderError("a concept is missing") from error
     order.flush()
     if journal.filled or journal.summarised:
         change.summary = session.info()._asdict()
@@ -28,7 +34,8 @@ def close_revision(session: Session) -> Change:
     change.bottom = order.bottom.id if order.bottom.attributes else None
     if change:
         change.revision += 1
-        text = orjson.dumps({name: value for name, value in vars(change).items() if value})
+        fields = {name: value for name, value in vars(change).items() if value}
+        text = orjson.dumps(fields, option=orjson.OPT_NON_STR_KEYS)  # NumPy's and enums' strings
         session.db.execute(
             "INSERT INTO log VALUES (?, ?, ?)", (change.revision, order.next_key, text.decode())
         )
@@ -46,7 +53,7 @@ def read_changes(session: Session, since: int, limit: int | None) -> list[Change
             f"the changes after revision {since} are pruned, and the log starts after {oldest}; "
             "start again from a snapshot"
         )
-    query = sa.select(log.c.change).where(log.c.revision > since).order_by(log.c.revision)
+    query = sa.select(log.c.change).where(log.c.revision > int(since)).order_by(log.c.revision)
     texts = session.connection.scalars(query.limit(limit))
     try:
         return [Change.from_dict(orjson.loads(text)) for text in texts.all()]
@@ -62,5 +69,5 @@ def prune(session: Session, keep: int) -> None:
 
 
 def _check_revision(session: Session, revision: int) -> None:
-    if not isinstance(revision, int) or not 0 <= revision <= session.revision:
+    if not isinstance(revision, Integral) or not 0 <= revision <= session.revision:
         raise InputError(f"expected a revision from 0 to {session.revision}, not {revision!r}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from numbers import Integral
 from typing import NamedTuple, TypeVar, cast
 
 import orjson
@@ -21,6 +22,7 @@ T = TypeVar("T")
 
 _SMALL_WEIGHT = 4  # About 64 concepts.
 _SMALL_EXTENT = 256
+_MOST_UNASKED = 2048  # names of an extent; a few concepts can hold most of the objects
 
 
 class Placement(NamedTuple):
@@ -100,7 +102,9 @@ def looked_up(database: Database, session: Session, node: Node) -> Concept:
     if node.objects <= _SMALL_EXTENT:
         fields["own_objects"] = frozenset(_objects_of(session, [node.key]))
         if _has_few_below(session, node):
-            fields["extent"] = _extent(session, node)
+            extent = _extent(session, node, limit=_MOST_UNASKED)
+            if len(extent) < _MOST_UNASKED:
+                fields["extent"] = extent
     return concept
 
 
@@ -118,8 +122,8 @@ def concepts(database: Database, session: Session, nodes: Iterable[Node]) -> tup
 
 
 def require_concept(session: Session, concept_id: int) -> Node:
-    valid = isinstance(concept_id, int) and 0 < concept_id < 2**63
-    if valid and (node := session.order.by_id(concept_id)):
+    valid = isinstance(concept_id, int | Integral) and 0 < concept_id < 2**63
+    if valid and (node := session.order.by_id(int(concept_id))):
         return node
     raise UnknownNameError(f"the store has no concept {quoted(concept_id)}")
 
@@ -135,12 +139,12 @@ def top_nodes(session: Session) -> list[Node]:
     return [top] if top else order.nodes(order.roots()) or _bottom(session)
 
 
-def objects_with(session: Session, attributes: Keys) -> list[str]:
+def objects_with(session: Session, attributes: Keys, limit: int | None = None) -> list[str]:
     if not attributes:
-        return _names(session, "SELECT name FROM object")
+        return _names(session, "SELECT name FROM object", limit=limit)
     exact = session.order.lookup(attributes)
     below = session.order.supersets(attributes)
-    return _objects_of(session, [exact.key, *below] if exact else below)
+    return _objects_of(session, [exact.key, *below] if exact else below, limit)
 
 
 def find(session: Session, attributes: list[str]) -> list[str]:
@@ -181,12 +185,14 @@ def _own_attributes(session: Session, node: Node) -> frozenset[str]:
     return frozenset(session.attributes.names(node.attributes))
 
 
-def _objects_of(session: Session, keys: list[int]) -> list[str]:
+def _objects_of(session: Session, keys: list[int], limit: int | None = None) -> list[str]:
     query = "SELECT name FROM json_each(?) j CROSS JOIN object ON concept = j.value"
-    return _names(session, query, to_json(keys)) if keys else []
+    return _names(session, query, to_json(keys), limit=limit) if keys else []
 
 
-def _names(session: Session, query: str, *parameters: str) -> list[str]:
+def _names(session: Session, query: str, *parameters: str, limit: int | None = None) -> list[str]:
+    if limit is not None:
+        query += f" LIMIT {limit}"
     # One JSON text crosses into Python much faster than many rows.
     (text,) = session.db.execute(
         f"SELECT json_group_array(name) FROM ({query})", parameters
@@ -195,8 +201,8 @@ def _names(session: Session, query: str, *parameters: str) -> list[str]:
     return names
 
 
-def _extent(session: Session, node: Node) -> frozenset[str]:
-    return frozenset(() if node.key == BOTTOM else objects_with(session, node.intent))
+def _extent(session: Session, node: Node, limit: int | None = None) -> frozenset[str]:
+    return frozenset(() if node.key == BOTTOM else objects_with(session, node.intent, limit))
 
 
 def _parents(session: Session, node: Node) -> list[Node]:

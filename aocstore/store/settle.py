@@ -26,6 +26,7 @@ class Settlement:
             key
             for key, image in self._old.items()
             if (node := self._new.get(key))
+            and node.id == image.id  # A bottom that went and came back has a provisional one.
             and node.attributes == image.attributes
             and left.get(key) == came.get(key)
         }

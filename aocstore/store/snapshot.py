@@ -71,6 +71,10 @@ def read_relation(session: Session) -> Relation:
 
 def read_data(session: Session) -> dict[str, object]:
     names, texts = columns_of(session.db, "SELECT name, data FROM object WHERE data IS NOT NULL")
+    return decoded_data(names, texts)
+
+
+def decoded_data(names: list[str], texts: list[str]) -> dict[str, object]:
     try:
         return dict(zip(names, json.loads(f"[{','.join(texts)}]"), strict=True))
     except ValueError:

@@ -1,9 +1,8 @@
 """The public face of a store: checks each argument once, then runs it in a transaction."""
 
-import json
 import os
 from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -41,9 +40,10 @@ def open(
 
 def _checked_path(path: object) -> Path:
     text = os.fspath(path) if isinstance(path, os.PathLike) else path
-    if not isinstance(text, str) or text in ("", ":memory:") or "\0" in text:
-        raise InputError(f"expected the path of a file, not {quoted(text)}")
-    return Path(text)
+    with suppress(UnicodeEncodeError):
+        if isinstance(text, str) and text not in ("", ":memory:") and 0 not in os.fsencode(text):
+            return Path(text)
+    raise InputError(f"expected the path of a file, not {quoted(text)}")
 
 
 def _checked_count(number: object, meaning: str) -> int:
@@ -185,7 +185,8 @@ class Store:
         def query(session: Session) -> StoredObject:
             _, row, data = edits.require_object(session, name)
             attributes = frozenset(columns.row_names(session, row))
-            return StoredObject(name, attributes, data and json.loads(data))
+            value = data and snapshot.decoded_data([name], [data])[name]
+            return StoredObject(name, attributes, value)
 
         check_name(name, "object")
         return self._read(query)

@@ -235,7 +235,9 @@ def fields(concept):
 @pytest.mark.parametrize("variant", ["plain", "batch loads", "wide sets", "no cache"])
 def test_every_edit_leaves_the_order_of_the_definition(variant, monkeypatch):
     if variant != "plain":
-        monkeypatch.setattr(bulk, "_edits_are_cheaper", lambda _, rows: len(rows.names) % 3 == 1)
+        monkeypatch.setattr(
+            bulk, "_edits_are_cheaper", lambda _, rows, __: len(rows.names) % 3 == 1
+        )
     if variant == "wide sets":
         for module in sets, codec, order, postings:
             monkeypatch.setattr(module, "NARROW", 2)

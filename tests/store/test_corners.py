@@ -1,0 +1,122 @@
+"""Rare states, odd arguments and lopsided shapes."""
+
+import enum
+import sqlite3
+import subprocess
+import sys
+from contextlib import ExitStack, closing
+
+import numpy as np
+import pytest
+
+import aocstore
+from aocstore import Context, InputError, StaleError, StorageError
+from aocstore.store import bulk
+from tests.store.replay import Replica
+
+
+@pytest.fixture(params=["edits", "batch"])
+def either_route(request, monkeypatch):
+    monkeypatch.setattr(bulk, "_edits_are_cheaper", lambda *_: request.param == "edits")
+
+
+@pytest.mark.parametrize("other_edit", [False, True])
+def test_a_bottom_that_goes_and_comes_back_keeps_its_id(store, either_route, other_edit):
+    store.load(Context({"g": ["a"]}, ["z"]))
+    replica, bottom = Replica(store.poset()), store.attribute_concept("z").id
+    with store.transaction() as change:
+        store.load(Context({"h": ["z"]}))
+        store.remove_object("h")
+        if other_edit:
+            store.add_object("k", ["b"])
+    assert store.attribute_concept("z").id == change.bottom == bottom
+    assert bool(change) == other_edit
+    replica.apply(change)
+    replica.assert_equals(store.poset())
+
+
+def test_only_a_load_that_is_large_itself_is_summarised(store, either_route, monkeypatch):
+    monkeypatch.setattr(bulk, "SUMMARY_ABOVE", 10)
+    with store.transaction() as change:
+        for number in range(20):
+            store.add_object(f"g{number}", ["a"])
+        store.add_attribute("b", ["g0"])
+    assert change.summary is None
+    assert store.load(Context({f"h{number}": ["a"] for number in range(20)})).summary
+
+
+def test_strings_and_integers_of_numpy_and_enums_are_accepted(store):
+    colour = enum.StrEnum("colour", ["red"])
+    change = store.add_object(np.str_("g"), [*np.array(["a"]), colour.red])
+    assert store.changes(np.int64(0)) == [change]
+    assert store.concept(np.int64(change.concepts_added[0])).intent == {"a", "red"}
+
+
+@pytest.mark.parametrize("suffix", ["-wal", "-shm", "-journal", "-aoclock"])
+def test_a_backup_never_replaces_a_side_file_of_its_store(paper, path, suffix):
+    with pytest.raises(InputError, match="side files"):
+        paper.backup(f"{path}{suffix}", overwrite=True)
+
+
+def test_an_impossible_path_is_named(paper, path):
+    with pytest.raises(StorageError, match="xxx: File name too long"):
+        paper.backup(path.with_name("x" * 300))
+    for use in aocstore.open, paper.backup:
+        with pytest.raises(InputError, match="path of a file"):
+            use(path.with_name("\ud800"))
+
+
+def tamper(path, statement):
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute(statement)
+
+
+@pytest.mark.parametrize(
+    "damage", ["data = 'x'", *(f"attributes = '{text}'" for text in ["x", "5", "[[1]]", "[99]"])]
+)
+def test_a_damaged_object_asks_for_a_backup(paper, path, damage):
+    tamper(path, f"UPDATE object SET {damage}")
+    with pytest.raises(StorageError, match="restore a backup"):
+        paper.get_object("1")
+
+
+def test_damage_that_shows_only_at_commit_asks_for_a_rebuild(store, path):
+    store.add_object("g", ["a"])
+    tamper(path, "DELETE FROM concept")
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(StorageError, match="rebuild"):
+        patch.setattr(bulk, "_edits_are_cheaper", lambda *_: False)
+        store.add_attribute("b", ["g"])
+    store.rebuild()
+    assert store.verify().ok
+
+
+@pytest.mark.parametrize("row", [[], ["a"]])
+def test_a_look_up_leaves_a_large_extent_in_few_concepts_unread(store, row):
+    store.load(Context({"top": row} | {f"g{number}": ["a", "b"] for number in range(3000)}))
+    assert len(store.object_concept("top").extent) == 3001
+    concept = store.object_concept("top")
+    store.remove_object("g0")
+    with pytest.raises(StaleError):
+        _ = concept.extent
+
+
+def test_a_modest_attribute_edit_does_not_wait_for_the_kernels(store, path):
+    store.load(Context({f"g{number}": [f"m{number % 50}"] for number in range(6000)}))
+    script = """if True:
+        import sys, aocstore
+        with aocstore.open(sys.argv[1]) as store:
+            store.add_attribute("z", [f"g{number}" for number in range(500)])
+        assert "numba" not in sys.modules"""
+    subprocess.run([sys.executable, "-c", script, path], check=True)
+    assert len(store.find(["z"])) == 500
+
+
+def test_blocks_nest_deeper_than_the_recursion_limit(store, monkeypatch):
+    monkeypatch.setattr(bulk, "SUMMARY_ABOVE", 1)
+    with ExitStack() as blocks:
+        for _ in range(sys.getrecursionlimit() + 1):
+            blocks.enter_context(store.transaction())
+        store.load(Context({"g": ["a"]}))
+        store.set_object("g", ["b"])
+        store.set_object("g", ["a"])
+    assert store.find(["a"]) == ["g"] and store.verify().ok
