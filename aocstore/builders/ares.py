@@ -14,9 +14,20 @@ from aocstore.poset import Diagram, with_bottom
 
 
 def build(context: Context) -> Diagram:
+    """Feed the rows or, if a few dense rows would each move most closures, the columns."""
+    width = len(context.attributes)
+    if context.packed is None or not context.packed.dual:
+        return _feed(context.rows, width)
+    attributes, objects, covers, _ = _feed(context.rows.transposed(width), context.rows.length)
+    last = covers.length - 1
+    children = Family(covers.starts[-1] - covers.starts[::-1], last - covers.items[::-1])
+    return Diagram(last - objects, last - attributes, children, upward=False)
+
+
+def _feed(lines: Family, width: int) -> Diagram:
     order = MemoryOrder()
-    flat = context.rows.items.tobytes()
-    rows = [flat[start:end] for start, end in pairwise((4 * context.rows.starts).tolist())]
+    flat = lines.items.tobytes()
+    rows = [flat[start:end] for start, end in pairwise((4 * lines.starts).tolist())]
     # An equal row changes nothing. Short rows go first, so that no row has a child to rewire, and
     # rows of one size by checksum, so that closures settle while they still have few children.
     distinct = sorted(sorted(dict.fromkeys(rows), key=crc32), key=len)
@@ -25,11 +36,11 @@ def build(context: Context) -> Diagram:
     keys = [node.key for node in nodes]
     positions = np.zeros(max(keys, default=0) + 1, np.int32)
     positions[keys] = np.arange(len(keys))
-    attribute_concepts = np.full(len(context.attributes), len(nodes), np.int32)
+    attribute_concepts = np.full(width, len(nodes), np.int32)
     attribute_concepts[list(order.owners)] = positions[[n.key for n in order.owners.values()]]
     parents = Family.of([node.parents for node in nodes])
     covers = Family(parents.starts, positions[parents.items])
-    if len(order.owners) < len(context.attributes):
+    if len(order.owners) < width:
         covers = with_bottom(covers)
     object_concepts = positions[list(map(row_keys.__getitem__, rows))]
     return Diagram(object_concepts, attribute_concepts, covers, upward=True)
