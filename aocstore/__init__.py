@@ -11,6 +11,7 @@ from aocstore.errors import (
     NotChordalError,
     StaleError,
     StorageError,
+    TooLargeError,
     UnknownNameError,
 )
 
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
     from aocstore.builders import aoc_poset
     from aocstore.context import Context
     from aocstore.formats import read
+    from aocstore.lattices.counting import count_concepts
+    from aocstore.lattices.streaming import concepts, concepts_with_parents, neighbours
+    from aocstore.lattices.whole import lattice
     from aocstore.poset import Concept, Poset
     from aocstore.store import Change, Store, open
 
@@ -34,8 +38,14 @@ __all__ = [
     "StaleError",
     "StorageError",
     "Store",
+    "TooLargeError",
     "UnknownNameError",
     "aoc_poset",
+    "concepts",
+    "concepts_with_parents",
+    "count_concepts",
+    "lattice",
+    "neighbours",
     "open",
     "read",
 ]
@@ -48,6 +58,11 @@ _HOMES = {
     "Poset": "poset",
     "Store": "store",
     "aoc_poset": "builders",
+    "concepts": "lattices.streaming",
+    "concepts_with_parents": "lattices.streaming",
+    "count_concepts": "lattices.counting",
+    "lattice": "lattices.whole",
+    "neighbours": "lattices.streaming",
     "open": "store",
     "read": "formats",
 }

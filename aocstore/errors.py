@@ -33,6 +33,10 @@ class NotChordalError(InputError):
         return type(self), (str(self), self.objects, self.attributes)
 
 
+class TooLargeError(InputError):
+    """The result would be larger than a stated limit."""
+
+
 class StorageError(AocStoreError):
     """The file cannot be opened, read or written as a store."""
 

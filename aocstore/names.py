@@ -1,9 +1,10 @@
-"""The rules for names and for an object's data, checked once where they enter."""
+"""The rules for names, counts and an object's data, checked once where they enter."""
 
 import json
 import reprlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
+from numbers import Integral
 from typing import Any
 
 from aocstore import limits
@@ -82,6 +83,19 @@ def distinct(names: Iterable[str], kind: str) -> list[str]:
         repeated = next(name for name, count in Counter(result).items() if count > 1)
         raise DuplicateNameError(f"the {kind} name {quoted(repeated)} is given twice")
     return result
+
+
+def check_count(number: object, meaning: str, least: int = 0) -> int:
+    """Return a whole number that SQLite and the kernels can hold."""
+    if (
+        isinstance(number, bool)
+        or not isinstance(number, Integral)
+        or not least <= int(number) < 2**63
+    ):
+        raise InputError(
+            f"expected a whole number of {meaning}, from {least}, not {quoted(number)}"
+        )
+    return int(number)
 
 
 def encode_data(data: object, owner: str) -> str | None:

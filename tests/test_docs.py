@@ -97,7 +97,11 @@ def each_command(group, prefix):
 @pytest.mark.parametrize(("call", "command"), list(each_command(commands, "aocstore")))
 def test_each_command_and_option_is_documented(call, command):
     reference = (ROOT / "docs" / "cli.md").read_text(encoding="utf-8")
-    assert f"$ {call} " in reference
+    assert f"| `{call.split()[1]} " in reference
+    pages = [page.read_text(encoding="utf-8") for page in PAGES]
+    examples = [page for page in pages if re.search(f"^(\\$ )?{call} ", page, re.MULTILINE)]
+    assert examples
+    reference += "".join(examples)
     assert command.help
     for option in command.params:
         if isinstance(option, click.Option):

@@ -44,6 +44,24 @@ def reads_store(command: Callable[..., None]) -> Callable[..., None]:
     return with_store
 
 
+def reads_context(command: Callable[..., None]) -> Callable[..., None]:
+    """Like `reads_store`, for a command that needs only the relation. It holds no lock."""
+
+    @options.store
+    @options.format
+    @options.encoding
+    @wraps(command)
+    def with_context(path: str, format: str | None, encoding: str | None, **others: Any) -> None:
+        if format is None and not _is_context_file(path):
+            with aocstore.open(path, readonly=True) as store:
+                context = store.context()
+        else:
+            context = aocstore.read(path, format, encoding)
+        command(context, **others)
+
+    return with_context
+
+
 @contextmanager
 def _for_reading(path: str, format: str | None, encoding: str | None) -> Iterator["Store"]:
     if format is None and not _is_context_file(path):

@@ -1,21 +1,24 @@
 """The public face of a store: checks each argument once, then runs it in a transaction."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from aocstore.builders import INDEPENDENT
 from aocstore.context import Context
 from aocstore.errors import InputError
 from aocstore.incremental.order import Node
-from aocstore.names import check_name, checked, encode_data, quoted
+from aocstore.names import check_count, check_name, checked, encode_data, quoted
 from aocstore.poset import Concept, Poset
 from aocstore.store import backup, bulk, columns, edits, log, queries, snapshot, verify
 from aocstore.store.change import Change
 from aocstore.store.database import Database
 from aocstore.store.session import Info, Session
+
+if TYPE_CHECKING:
+    from aocstore.lattices.streaming import Pair
 
 _KEEP: Any = object()
 
@@ -44,12 +47,6 @@ def _checked_path(path: object) -> Path:
         if isinstance(text, str) and text not in ("", ":memory:") and 0 not in os.fsencode(text):
             return Path(text)
     raise InputError(f"expected the path of a file, not {quoted(text)}")
-
-
-def _checked_count(number: object, meaning: str) -> int:
-    if not isinstance(number, int) or not 0 <= number < 2**63:
-        raise InputError(f"expected a number of {meaning}, not {quoted(number)}")
-    return number
 
 
 class Store:
@@ -155,15 +152,32 @@ class Store:
     def poset(self) -> Poset:
         return self._read(snapshot.read_poset)
 
+    def concepts(self, *options: Any, **named: Any) -> "Generator[Pair, None, None]":
+        """Apply `aocstore.concepts` to a snapshot. The search holds no lock on the store."""
+        from aocstore.lattices.streaming import concepts
+
+        return concepts(self.context(), *options, **named)
+
+    def count_concepts(self, *options: Any, **named: Any) -> int:
+        """Apply `aocstore.count_concepts` to a snapshot."""
+        from aocstore.lattices.counting import count_concepts
+
+        return count_concepts(self.context(), *options, **named)
+
+    def lattice(self, *options: Any, **named: Any) -> Poset:
+        """Apply `aocstore.lattice` to a snapshot."""
+        from aocstore.lattices.whole import lattice
+
+        return lattice(self.context(), *options, **named)
+
     def changes(self, since: int = 0, limit: int | None = None) -> list[Change]:
         """Return the changes after revision `since`, oldest first."""
-        if limit is not None:
-            _checked_count(limit, "changes")
-        return self._read(lambda session: log.read_changes(session, since, limit))
+        most = None if limit is None else check_count(limit, "changes")
+        return self._read(lambda session: log.read_changes(session, since, most))
 
     def prune(self, keep: int = 0) -> None:
         """Drop all but the last `keep` changes from the log. The revision stays as it is."""
-        _checked_count(keep, "changes to keep")
+        keep = check_count(keep, "changes to keep")
         self._write(lambda session: log.prune(session, keep))
 
     def backup(self, target: str | os.PathLike[str], overwrite: bool = False) -> int:

@@ -1,0 +1,44 @@
+"""Count concepts without naming them."""
+
+from collections.abc import Iterable
+from concurrent.futures import Executor, ThreadPoolExecutor
+
+from aocstore.context import Context
+from aocstore.errors import InputError
+from aocstore.lattices import cbo
+from aocstore.lattices.progress import Tally
+from aocstore.lattices.search import Search
+from aocstore.lattices.workers import counts_elsewhere, on_threads
+
+
+def count_concepts(
+    context: Context,
+    algorithm: str = "auto",
+    min_support: int = 0,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    *,
+    below: Iterable[str] = (),
+) -> int:
+    """Count the concepts with `min_support` objects or more, and with all attributes of `below`.
+
+    CbO shares the work among `workers` threads, by default one for each CPU, or hands it to
+    `executor`, which may also be a Dask client. The other algorithms run on the calling thread.
+
+    >>> count_concepts(Context({"duck": ["flies", "swims"], "owl": ["flies", "hunts"]}))
+    4
+    """
+    search, tally = Search.checked(context, algorithm, min_support, below, workers), Tally()
+    if search.algorithm != "cbo":
+        if executor is not None:
+            raise InputError(f"only cbo can share its work with an executor, not {algorithm}")
+        for batch in search.batches():
+            tally.add(len(batch.supports))
+        return tally.total
+    problem = cbo.prepare(search.context, search.min_support)
+    if executor is None or isinstance(executor, ThreadPoolExecutor):
+        on_threads(cbo.count, lambda _, found: tally.add(found), problem, search.workers, executor)
+    else:
+        for found in counts_elsewhere(problem, search.workers, executor):
+            tally.add(found)
+    return tally.total

@@ -1,0 +1,80 @@
+"""A checked request for part of a lattice, and the batches that answer it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from aocstore.context import Context
+from aocstore.errors import InputError
+from aocstore.family import Indices
+from aocstore.kernels.threads import available_cpus
+from aocstore.lattices import ALGORITHMS, cbo, lindig, nextclosure
+from aocstore.lattices.batch import Batch
+from aocstore.names import check_count, quoted
+
+
+@dataclass(frozen=True)
+class Search:
+    context: Context
+    algorithm: str
+    min_support: int
+    workers: int
+    after: Indices | None
+
+    @classmethod
+    def checked(
+        cls,
+        context: Context,
+        algorithm: str = "auto",
+        min_support: int = 0,
+        below: Iterable[str] = (),
+        workers: int | None = None,
+        after: Iterable[str] | None = None,
+    ) -> Self:
+        if not isinstance(context, Context):
+            raise InputError(f"expected a Context, not {type(context).__name__} {quoted(context)}")
+        if algorithm not in ALGORITHMS:
+            raise InputError(
+                f"there is no algorithm {quoted(algorithm)}; choose from {', '.join(ALGORITHMS)}"
+            )
+        if algorithm == "auto":
+            algorithm = "cbo" if after is None else "nextclosure"
+        elif after is not None and algorithm != "nextclosure":
+            raise InputError(f"only nextclosure can resume after an intent, not {algorithm}")
+        # Any greater support gives the same empty answer, and this one fits the kernels.
+        min_support = min(
+            check_count(min_support, "objects as min_support"), context.rows.length + 1
+        )
+        threads = available_cpus() if workers is None else check_count(workers, "workers", least=1)
+        resumed = None if after is None else positions(context, after)
+        return cls(
+            _below(context, positions(context, below)), algorithm, min_support, threads, resumed
+        )
+
+    def batches(self) -> Iterator[Batch]:
+        context, min_support = self.context, self.min_support
+        if self.algorithm == "nextclosure":
+            yield from nextclosure.batches(context, min_support, self.after)
+        elif self.algorithm == "lindig":
+            yield from (batch for batch, _ in lindig.batches(context, min_support))
+        else:
+            problem = cbo.prepare(context, min_support)
+            for task in cbo.split(problem, 1):
+                yield from cbo.batches(problem, task)
+
+
+def positions(context: Context, attributes: Iterable[str]) -> Indices:
+    return np.array(sorted(set(context.attribute_names.positions(attributes))), np.int32)
+
+
+def _below(context: Context, attributes: Indices) -> Context:
+    """Keep the objects that have these attributes. Their lattice is the part below them."""
+    if not len(attributes):
+        return context
+    kept = context.columns.intersection(attributes.tolist())
+    objects = [context.objects[position] for position in kept.tolist()]
+    return Context.from_rows(
+        objects, context.attributes, context.rows.take(kept), context.attributes
+    )

@@ -1,0 +1,93 @@
+"""All concepts in memory, with their covers, up to a stated size."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterable
+
+import numpy as np
+
+from aocstore.context import Context
+from aocstore.errors import TooLargeError
+from aocstore.family import Family, offsets
+from aocstore.lattices import MAX_CONCEPTS, cbo, covers, lindig
+from aocstore.lattices.batch import Batch
+from aocstore.lattices.progress import Tally
+from aocstore.lattices.search import Search
+from aocstore.lattices.workers import on_threads
+from aocstore.names import check_count
+from aocstore.poset import Poset
+
+_log = logging.getLogger(__name__)
+
+_MEAN_INTENT = 50  # attributes; wider concepts count for more than one towards the default limit
+
+
+def lattice(
+    context: Context,
+    algorithm: str = "auto",
+    min_support: int = 0,
+    *,
+    below: Iterable[str] = (),
+    workers: int | None = None,
+    max_concepts: int = MAX_CONCEPTS,
+) -> Poset:
+    """Return the concepts that `concepts` would yield, as a poset with their cover edges.
+
+    Raises `TooLargeError` as soon as there are more than `max_concepts`.
+
+    >>> lattice(Context({"duck": ["flies", "swims"], "owl": ["flies", "hunts"]}))
+    <Poset of 4 concepts and 4 edges>
+    """
+    search = Search.checked(context, algorithm, min_support, below, workers)
+    found = _Collection(check_count(max_concepts, "concepts as max_concepts"))
+    if search.algorithm == "lindig":
+        parts = []
+        for batch, parents in lindig.batches(search.context, search.min_support):
+            found.add(0, batch)
+            parts.append(parents)
+        edges = _joined(parts)
+        return covers.assemble(search.context, found.joined(), edges.owners(), edges.items)
+    if search.algorithm == "cbo":
+        problem = cbo.prepare(search.context, search.min_support)
+        on_threads(cbo.batches, found.add, problem, search.workers)
+    else:
+        for batch in search.batches():
+            found.add(0, batch)
+    everything = found.joined()
+    _log.info("Finding the covers of %s concepts", f"{len(everything.supports):,}")
+    return covers.build(search.context, search.min_support, everything, search.workers)
+
+
+class _Collection:
+    """Batches from several tasks, kept in the order of the tasks."""
+
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+        self._batches: dict[int, list[Batch]] = defaultdict(list)
+        self._concepts, self._entries = Tally(), 0
+
+    def add(self, task: int, batch: Batch) -> None:
+        self._batches[task].append(batch)
+        self._concepts.add(len(batch.supports))
+        self._entries += len(batch.intents.items)
+        if self._concepts.total > self._limit:
+            excess = f"more than {self._limit:,} concepts"
+        elif self._entries > (most := _MEAN_INTENT * max(self._limit, MAX_CONCEPTS)):
+            excess = f"more than {most:,} attributes in its intents"
+        else:
+            return
+        raise TooLargeError(
+            f"the lattice has {excess}; set min_support (--min-support), stream it with "
+            "concepts, or raise max_concepts (--max-concepts)"
+        )
+
+    def joined(self) -> Batch:
+        batches = [batch for task in sorted(self._batches) for batch in self._batches.pop(task)]
+        supports = np.concatenate([np.empty(0, np.int32), *(batch.supports for batch in batches)])
+        return Batch(_joined([batch.intents for batch in batches]), supports)
+
+
+def _joined(families: list[Family]) -> Family:
+    families = [Family.of([]), *families]
+    sizes = np.concatenate([family.sizes() for family in families])
+    return Family(offsets(sizes), np.concatenate([family.items for family in families]))
