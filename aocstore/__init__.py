@@ -18,7 +18,7 @@ from aocstore.errors import (
 if TYPE_CHECKING:
     from aocstore.builders import aoc_poset
     from aocstore.context import Context
-    from aocstore.formats import read
+    from aocstore.formats import read, write
     from aocstore.lattices.counting import count_concepts
     from aocstore.lattices.streaming import concepts, concepts_with_parents, neighbours
     from aocstore.lattices.whole import lattice
@@ -48,6 +48,7 @@ __all__ = [
     "neighbours",
     "open",
     "read",
+    "write",
 ]
 
 # NumPy, Numba and SQLAlchemy are slow to import, so each name loads its module on first use.
@@ -65,6 +66,7 @@ _HOMES = {
     "neighbours": "lattices.streaming",
     "open": "store",
     "read": "formats",
+    "write": "formats",
 }
 
 

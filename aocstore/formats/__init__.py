@@ -1,25 +1,51 @@
-"""Contexts in files: one module a format, and one table that names them."""
+"""Contexts in files: one module a format, and one table that names them.
+
+Each module has `parse(source, options)`, and a writable one `lines(context)`, which yields text
+with its line ends.
+"""
 
 import logging
 import os
+from dataclasses import fields
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from aocstore.errors import InputError
-from aocstore.formats.text import FilePath, label, read_text
+from aocstore.formats.options import Options
+from aocstore.formats.saving import save
+from aocstore.formats.text import FilePath, Source, label
 from aocstore.names import quoted
 
 if TYPE_CHECKING:
     from aocstore.context import Context
 
-__all__ = ["FORMATS", "format_of", "read"]
+__all__ = ["FORMATS", "WRITABLE", "format_of", "read", "write"]
 
-# A format's name is also that of its module, which is imported only to read such a file.
+
+class Format(NamedTuple):
+    module: str  # imported only when such a file is met
+    suffixes: tuple[str, ...]
+    writable: bool = True
+
+
+# The first suffix that fits counts, so a longer one comes before its own ending.
 FORMATS = {
-    "jsonl": (".jsonl", ".ndjson"),
-    "fimi": (".dat", ".fimi"),
+    "jsonl": Format("jsonl", (".jsonl", ".ndjson")),
+    "fimi": Format("fimi", (".dat", ".fimi")),
+    "pairs": Format("tables.pairs_csv", (".pairs.csv",)),
+    "pairs-tsv": Format("tables.pairs_tsv", (".pairs.tsv",)),
+    "csv": Format("tables.csv", (".csv",)),
+    "tsv": Format("tables.tsv", (".tsv", ".tab")),
+    "xlsx": Format("tables.xlsx", (".xlsx", ".xlsm"), writable=False),
+    "cxt": Format("cxt", (".cxt", ".ctx")),
+    "cex": Format("cex", (".cex",)),
+    "slf": Format("slf", (".slf",)),
+    "binxml": Format("binxml", (".bin.xml",)),
+    "json": Format("json_dialects", (".json",)),
 }
+WRITABLE = tuple(name for name, format in FORMATS.items() if format.writable)
 
 _log = logging.getLogger(__name__)
 
@@ -31,29 +57,64 @@ def format_of(path: FilePath) -> str | None:
     ('fimi', None)
     """
     name = Path(path).name.lower().removesuffix(".gz")
-    return next((format for format, suffixes in FORMATS.items() if name.endswith(suffixes)), None)
+    return next((key for key, format in FORMATS.items() if name.endswith(format.suffixes)), None)
 
 
-def read(path: FilePath, format: str | None = None, encoding: str | None = None) -> "Context":
+def read(
+    path: FilePath,
+    format: str | None = None,
+    encoding: str | None = None,
+    *,
+    transpose: bool = False,
+    **options: Any,
+) -> "Context":
     """Read a context from a file, gzipped or not, or from standard input if `path` is "-".
 
     The suffix gives the format unless `format` does. The text may be UTF-8, UTF-16 with a
-    byte-order mark or Windows-1252, unless `encoding` names another. A file that cannot be read
-    exactly raises an `InputError` with its name, the line and the cause.
+    byte-order mark or Windows-1252, unless `encoding` names another. `options` are the fields of
+    `Options`. A file that cannot be read exactly raises an `InputError` with its name, the line
+    and the cause.
     """
+    format = _chosen(path, format)
+    known = [field.name for field in fields(Options)]
+    if unknown := sorted(options.keys() - known):
+        raise InputError(f"there is no option {quoted(unknown[0])}; choose from {', '.join(known)}")
+    _log.info("Reading %s", label(path))
+    context: Context = _module(format).parse(Source(path, encoding), Options(**options))
+    if not context.objects and not context.attributes:
+        _log.warning("%s has no objects", label(path))
+    return context.transpose() if transpose else context
+
+
+def write(context: "Context", path: FilePath, format: str | None = None) -> None:
+    """Write a context as UTF-8, gzipped if `path` ends in .gz, or to standard output for "-".
+
+    The file is replaced whole or not at all. A context that would not read back the same is
+    refused with an `InputError` that names what does not fit.
+    """
+    from aocstore.context import Context
+
+    if not isinstance(context, Context):
+        raise InputError(f"expected a Context to write, not {type(context).__name__}")
+    format = _chosen(path, format)
+    if format not in WRITABLE:
+        raise InputError(f"{format} can only be read; choose from {', '.join(WRITABLE)}")
+    save(_module(format).lines(context), path)
+
+
+def _chosen(path: FilePath, format: str | None) -> str:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"expected the path of a file, not {type(path).__name__} {quoted(path)}")
     format = format_of(path) if format is None else format
     if format is None:
-        suffixes = ", ".join(suffix for known in FORMATS.values() for suffix in known)
         raise InputError(
-            f"{label(path)}: the format is unknown without one of the suffixes {suffixes}; "
+            f"{label(path)}: the format is unknown without a suffix such as .csv or .cxt; "
             f"name it with --format (format= in Python): {', '.join(FORMATS)}"
         )
     if format not in FORMATS:
         raise InputError(f"there is no format {quoted(format)}; choose from {', '.join(FORMATS)}")
-    _log.info("Reading %s", label(path))
-    context: Context = import_module(f"{__name__}.{format}").parse(read_text(path, encoding))
-    if not context.objects and not context.attributes:
-        _log.warning("%s has no objects", label(path))
-    return context
+    return format
+
+
+def _module(format: str) -> ModuleType:
+    return import_module(f"{__name__}.{FORMATS[format].module}")

@@ -3,14 +3,16 @@
 import logging
 
 from aocstore.context import Context
+from aocstore.formats.options import Options
 from aocstore.formats.rows import Rows
-from aocstore.formats.text import Text
+from aocstore.formats.text import Source
 
 _log = logging.getLogger(__name__)
 
 
-def parse(text: Text) -> Context:
-    rows = Rows(text.source)
+def parse(source: Source, options: Options) -> Context:
+    text = source.text()
+    rows = Rows(source.name, options.duplicates)
     for position, line in enumerate(text.lines):
         rows.add(text.first + position, str(position), line.split())
     if text.lines and not text.lines[-1].strip():

@@ -4,13 +4,15 @@ import orjson
 
 from aocstore.context import Context
 from aocstore.errors import InputError
+from aocstore.formats.options import Options
 from aocstore.formats.records import check_record, parse_json
 from aocstore.formats.rows import Rows
-from aocstore.formats.text import Text, located
+from aocstore.formats.text import Source, located
 
 
-def parse(text: Text) -> Context:
-    rows = Rows(text.source)
+def parse(source: Source, options: Options) -> Context:
+    text = source.text()
+    rows = Rows(source.name, options.duplicates)
     for number, line in text.filled_lines():
         if not _add_plain_row(rows, number, line):
             _add_any_row(rows, number, line)

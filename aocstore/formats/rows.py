@@ -14,26 +14,32 @@ from aocstore.errors import InputError
 from aocstore.family import Family
 from aocstore.formats.text import located
 
+MERGE_HINT = "--duplicates merge (duplicates= in Python) takes their union"
+
 _log = logging.getLogger(__name__)
 
 
 class Rows:
     """A context in the making. Each attribute's name is kept and checked once, however common."""
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, duplicates: str = "error") -> None:
         self.source = source
+        self._merges = duplicates == "merge"
         self.data: dict[str, Any] = {}
         self._lines: dict[str, int] = {}
+        self._added: list[str] = []
         self._attributes: dict[str, int] = defaultdict(count().__next__)
         self._position = self._attributes.__getitem__
         self._starts = [0]
         self._items: list[int] = []
 
     def add(self, line: int, name: str, attributes: Iterable[str]) -> None:
-        if name in self._lines:
+        if name not in self._lines:
+            self._lines[name] = line
+        elif not self._merges:
             cause = f"the object {names.quoted(name)} is already on line {self._lines[name]}"
-            raise located(self.source, line, cause)
-        self._lines[name] = line
+            raise located(self.source, line, f"{cause}; {MERGE_HINT}")
+        self._added.append(name)
         self._items += map(self._position, attributes)
         self._starts.append(len(self._items))
 
@@ -52,13 +58,18 @@ class Rows:
                 self.source,
                 names.quoted(padded[0]),
             )
-        rows = Family.from_pairs(rows.owners(), rows.items, len(objects))
+        owners = rows.owners()
+        if len(objects) < len(self._added):
+            owners = np.fromiter(map(dict(zip(objects, count())).get, self._added), np.int32)[
+                owners
+            ]
+        rows = Family.from_pairs(owners, rows.items, len(objects))
         return Context.from_rows(objects, attributes, rows, data=self.data)
 
     def _refuse_first_bad_name(self, rows: Family, attributes: list[str]) -> None:
-        for (name, line), row in zip(self._lines.items(), rows.lists(), strict=True):
+        for name, row in zip(self._added, rows.lists(), strict=True):
             try:
                 names.check_name(name, "object")
                 names.check_names([attributes[position] for position in row], "attribute")
             except InputError as error:
-                raise located(self.source, line, error) from None
+                raise located(self.source, self._lines[name], error) from None

@@ -55,20 +55,38 @@ def check_line_length(source: str, line: int, length: int) -> None:
         raise located(source, line, cause)
 
 
+class Source:
+    """A file or standard input, to be read once by one of these methods."""
+
+    def __init__(self, path: FilePath, encoding: str | None = None) -> None:
+        self.path = path
+        self.encoding = encoding
+        self.name = label(path)
+
+    def content(self) -> bytes:
+        """Return the bytes, unpacked and within the limits."""
+        with opened(self.path) as file, ExitStack() as stack:
+            stream: BufferedIOBase = file
+            if self.name.lower().endswith(".gz") or file.peek(2).startswith(_GZIP_MARK):
+                if not file.peek(1):
+                    raise located(self.name, 1, "the gzip file is empty")
+                stream = stack.enter_context(gzip.GzipFile(fileobj=file))
+            return _within_limits(self.name, stream)
+
+    def string(self) -> str:
+        """Return the text, with its line ends as they are."""
+        return decode(self.name, self.content(), self.encoding)
+
+    def text(self) -> Text:
+        """Return the lines. They end in LF, CRLF or CR, and the last end is optional."""
+        lines = _split(self.string())
+        if not lines[-1]:
+            lines.pop()
+        return Text(self.name, lines)
+
+
 def read_text(path: FilePath, encoding: str | None = None) -> Text:
-    """Read all lines. They end in LF, CRLF or CR, and the last end is optional."""
-    source = label(path)
-    with opened(path) as file, ExitStack() as stack:
-        stream: BufferedIOBase = file
-        if source.lower().endswith(".gz") or file.peek(2).startswith(_GZIP_MARK):
-            if not file.peek(1):
-                raise located(source, 1, "the gzip file is empty")
-            stream = stack.enter_context(gzip.GzipFile(fileobj=file))
-        content = _within_limits(source, stream)
-    lines = _split(decode(source, content, encoding))
-    if not lines[-1]:
-        lines.pop()
-    return Text(source, lines)
+    return Source(path, encoding).text()
 
 
 @contextmanager

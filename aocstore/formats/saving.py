@@ -1,0 +1,60 @@
+"""From text to a file or standard output, whole or not at all."""
+
+import gzip
+import logging
+import os
+import shutil
+import sys
+from collections.abc import Iterable
+from contextlib import nullcontext
+from io import TextIOWrapper
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
+
+from aocstore.errors import InputError
+from aocstore.files import drafting
+from aocstore.formats.text import FilePath
+
+STANDARD_OUTPUT = "-"
+
+_log = logging.getLogger(__name__)
+
+
+def save(pieces: Iterable[str], path: FilePath) -> None:
+    """Write UTF-8, gzipped if `path` ends in .gz. If `pieces` raises, nothing is written."""
+    name = "<stdout>" if path == STANDARD_OUTPUT else os.fspath(path)
+    packed = name.lower().endswith(".gz")
+    _log.info("Writing %s", name)
+    try:
+        if path == STANDARD_OUTPUT:
+            sys.stdout.flush()
+            _send(pieces, sys.stdout.buffer, packed)
+        elif Path(path).exists() and not Path(path).is_file():  # a pipe or device is not replaced
+            with Path(path).open("wb") as stream:
+                _send(pieces, stream, packed)
+        else:
+            with drafting(Path(path)) as draft, draft.open("wb") as file:
+                _encode(pieces, file, packed)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"{name}: {error.strerror or error}") from None
+
+
+def _send(pieces: Iterable[str], stream: IO[bytes], packed: bool) -> None:
+    with TemporaryFile() as draft:
+        _encode(pieces, draft, packed)
+        draft.seek(0)
+        shutil.copyfileobj(draft, stream)
+    stream.flush()
+
+
+def _encode(pieces: Iterable[str], file: IO[bytes], packed: bool) -> None:
+    # With no name and no time in its header, a gzip file has the same bytes on every run.
+    with gzip.GzipFile("", "wb", 6, file, mtime=0) if packed else nullcontext(file) as stream:
+        text = TextIOWrapper(stream, "utf-8", newline="")
+        try:
+            text.writelines(pieces)
+        finally:
+            text.detach()
