@@ -1,4 +1,4 @@
-"""The two decorators through which all compiled code goes, and the cache behind them."""
+"""The decorators through which all compiled code goes, and the cache behind them."""
 
 import hashlib
 import logging
@@ -24,8 +24,18 @@ def kernel(function: Function) -> Function:
     It runs without the GIL, fills its caller's arrays and returns only numbers. It may call
     `inlined` functions from its own file and from this package.
     """
+    return _cached(function, _digest(Path(__file__).parent))
+
+
+def package_kernel(function: Function) -> Function:
+    """Make a `kernel` that may also use the kernels and constants of the files beside its own."""
+    folders = (Path(file).parent for file in (__file__, function.__code__.co_filename))
+    return _cached(function, b"".join(map(_digest, folders)))
+
+
+def _cached(function: Function, callees: bytes) -> Function:
     dispatcher: Any = njit(nogil=True, **_OPTIONS)(function)
-    dispatcher._cache = _Cache(function)
+    dispatcher._cache = _Cache(function, callees)
     return cast(Function, dispatcher)
 
 
@@ -38,7 +48,7 @@ def inlined(function: Function) -> Function:
 class _Cache(NullCache):
     """Numba's disk cache, made optional and aware of callees in other files."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], callees: bytes) -> None:
         self._disk: Any
         try:
             self._disk = cast(Any, FunctionCache)(function)
@@ -46,7 +56,7 @@ class _Cache(NullCache):
             self._disk = NullCache()
         else:
             index = self._disk._cache_file
-            index._source_stamp = (index._source_stamp, _primitives_digest())
+            index._source_stamp = (index._source_stamp, callees)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         compiled = None
@@ -64,8 +74,8 @@ class _Cache(NullCache):
 
 
 @cache
-def _primitives_digest() -> bytes:
-    sources = sorted(Path(__file__).parent.glob("*.py"))
+def _digest(folder: Path) -> bytes:
+    sources = sorted(folder.glob("*.py"))
     return hashlib.sha256(b"".join(map(Path.read_bytes, sources))).digest()
 
 

@@ -81,9 +81,26 @@ def test_tables_around_the_word_size_with_full_empty_and_equal_lines(seed):
     check(matrix, random.choice([0, 0, 1, 2, 5, len(matrix) // 8]), random.choice([1, 5, 60]))
 
 
+def skewed(seed, height):
+    """A few common attributes and many rare ones, so that tables nest before they fit in words."""
+    random = np.random.default_rng(seed)
+    matrix = random.random((height, 110)) < np.where(np.arange(110) < 7, 0.6, 0.008)
+    matrix[:, 7] = matrix[:, 0]
+    matrix[:, 8] = matrix[:, 1] & matrix[:, 2]
+    matrix[:, 9] = matrix[:, 3] | matrix[:, 4]
+    return matrix
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_skewed_tables(seed):
+    check(skewed(seed, 2500), [0, 2, 5, 9][seed % 4], [1, 9, 200][seed % 3])
+
+
 @pytest.mark.parametrize("min_support", [0, 3])
-def test_the_search_resumes_after_any_step(monkeypatch, min_support):
-    matrix = np.random.default_rng(1).random((600, 11)) < 0.6
+@pytest.mark.parametrize(
+    "matrix", [np.random.default_rng(1).random((900, 13)) < 0.6, skewed(0, 900)]
+)
+def test_the_search_resumes_after_any_step(monkeypatch, matrix, min_support):
     in_order = listed(Context.from_array(matrix), min_support)
     monkeypatch.setattr(search, "EFFORT", 1)
     check(matrix, min_support, 1)
@@ -127,7 +144,7 @@ def test_an_endless_lattice_streams_in_constant_memory():
 def test_a_dominant_subtree_is_split_further():
     problem = cbo.prepare(Context.from_array(1 - np.eye(20)))
     sizes = [sum(cbo.count(problem, task)) for task in cbo.split(problem, 32)]
-    assert max(sizes) < sum(sizes) / 8
+    assert max(sizes) < sum(sizes) / 4
 
 
 def test_a_tiny_input_stays_on_one_thread():

@@ -7,8 +7,8 @@ import numpy as np
 from aocstore.context import Context
 from aocstore.family import Family, Indices
 from aocstore.kernels import bitsets, sparse
-from aocstore.kernels.hashing import empty_slots
-from aocstore.lattices.cbo import steps
+from aocstore.lattices.cbo import tables
+from aocstore.lattices.cbo.state import Scratch
 
 
 class Node(NamedTuple):
@@ -19,15 +19,15 @@ class Node(NamedTuple):
     """Attribute classes, in no particular order."""
     support: int
     height: int
-    """No candidate has more rows."""
+    """The number of rows in the table."""
 
     @property
     def candidates(self) -> int:
-        return int(self.table[steps.CANDIDATES])
+        return int(self.table[tables.CANDIDATES])
 
     def heights(self) -> Indices:
         """Return the number of rows of each candidate."""
-        first = steps.HEADER + self.candidates
+        first = tables.HEADER + self.candidates
         return np.diff(self.table[first : first + self.candidates + 1])
 
 
@@ -75,26 +75,26 @@ def _merge_columns(rows: Family, width: int) -> tuple[Family, Family]:
 
 def _seed(rows: Family, width: int, chosen: Indices, weights: Indices) -> Node:
     incidences = int(rows.sizes()[chosen].sum())
-    size = steps.HEADER + 2 * width + 3 + (steps.ROW_HEADER + 1) * len(chosen) + incidences
+    size = tables.HEADER + 2 * width + 3 + (tables.ROW_HEADER + 1) * len(chosen) + incidences
     table = np.zeros(size, np.int32)
-    table[: steps.HEADER] = width + 1, width + 1, size
-    steps.seed(*rows, chosen, weights, table)
+    table[: tables.HEADER] = width + 1, width + 1, size
+    tables.seed(*rows, chosen, weights, table)
     return Node(table, np.empty(0, np.int32), rows.length, len(chosen))
 
 
-def scratch_for(node: Node) -> steps.Scratch:
+def scratch_for(node: Node) -> Scratch:
     """Allocate enough for any step in the subtree of `node`."""
-    items = int(node.table[steps.ITEMS]) + 1
+    items = int(node.table[tables.ITEMS]) + 1
     intent = np.empty(len(node.intent) + items, np.int32)
     intent[: len(node.intent)] = node.intent
-    return steps.Scratch(
+    return Scratch(
         tallies=np.zeros(items, np.uint64),
         touched=np.empty(items, np.int32),
         numbers=np.empty(items, np.int32),
         barred=np.empty(items, np.int32),
         flags=np.zeros(items, np.int32),
         buckets=np.empty(node.height + 1, np.int32),
-        slots=empty_slots(node.height),
+        slots=np.empty(8 * node.height + 8, np.int32),
         intent=intent,
     )
 
@@ -107,11 +107,14 @@ def writable(array: Indices) -> Indices:
 def descend(node: Node, candidate: int, min_support: int) -> Node | None:
     """Return the child for a candidate, or None if that concept belongs to another subtree."""
     table, scratch = writable(node.table), scratch_for(node)
-    marks = np.zeros(table[steps.ITEMS], np.int32)
-    _, support, known, kept = steps.close(table, marks, candidate, False, scratch, len(node.intent))
+    marks = np.zeros(table[tables.ITEMS], np.int32)
+    _, support, known, kept = tables.close(
+        table, marks, candidate, False, scratch, len(node.intent)
+    )
     if not support:
         return None
-    child = np.empty(2 * len(table), np.int32)  # a seed lists no occurrences of its items
-    steps.project(table, candidate, kept, min_support, scratch, child)
-    found = Node(child[: child[steps.SIZE]], scratch.intent[:known], support, 0)
-    return found._replace(height=int(found.heights().max(initial=0)))
+    child = np.empty(2 * len(table) + 8, np.int32)  # a seed lists no occurrences of its items
+    tables.renumber(table, candidate, kept, min_support, scratch, child)
+    tables.project(table, candidate, scratch, child)
+    first, last = tables.occurrences(child, child[tables.CANDIDATES])
+    return Node(child[: child[tables.SIZE]], scratch.intent[:known], support, int(last - first))

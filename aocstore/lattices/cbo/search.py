@@ -9,9 +9,26 @@ from aocstore.family import Family, Indices
 from aocstore.kernels.machine import BLOCK_WORDS
 from aocstore.kernels.threads import EFFORT
 from aocstore.lattices.batch import Batch
-from aocstore.lattices.cbo import steps
+from aocstore.lattices.cbo import steps, tables
+from aocstore.lattices.cbo.lines import LineStack, enter_lines
 from aocstore.lattices.cbo.nodes import Node, Problem, descend, prepare, scratch_for, writable
 from aocstore.lattices.cbo.splitting import Task, split
+from aocstore.lattices.cbo.state import (
+    DEPTH,
+    EFFORT_LEFT,
+    FINISHED,
+    FOUND,
+    LEVEL,
+    LINE_LEVEL,
+    NEEDS_ARENA,
+    NEEDS_COLUMNS,
+    NEEDS_LINES,
+    PAUSED,
+    STATE,
+    WORD,
+    Output,
+)
+from aocstore.lattices.cbo.words import WordStack
 
 _BATCH_CONCEPTS = 2**13
 _BATCH_ITEMS = 2**17
@@ -43,7 +60,7 @@ def batches(problem: Problem, task: Task) -> Iterator[Batch]:
 
 def load_kernels() -> None:
     """Compile or load all that the search needs, so that no later call waits for it."""
-    for matrix in (np.eye(2), np.eye(2, 3)):
+    for matrix in (np.eye(2, 3), np.arange(128)[:, None] >> np.arange(7) & 1):
         problem = prepare(Context.from_array(matrix))
         sum(count(problem, split(problem, 1)[0]))
 
@@ -65,8 +82,8 @@ def _node_of(problem: Problem, task: Task) -> Node | None:
     return node
 
 
-def _output(problem: Problem, concepts: int, items: int) -> steps.Output:
-    return steps.Output(
+def _output(problem: Problem, concepts: int, items: int) -> Output:
+    return Output(
         np.zeros(concepts + 1, np.int64),
         np.empty(items, np.int32),
         np.empty(concepts, np.int32),
@@ -76,32 +93,48 @@ def _output(problem: Problem, concepts: int, items: int) -> steps.Output:
     )
 
 
-def _slices(problem: Problem, task: Task, node: Node, out: steps.Output) -> Iterator[int]:
+def _slices(problem: Problem, task: Task, node: Node, out: Output) -> Iterator[int]:
     """Yield how many concepts each call of the kernel has found."""
     root, scratch = writable(node.table), scratch_for(node)
-    items = int(root[steps.ITEMS])
+    items = int(root[tables.ITEMS])
     arena = np.empty(2 * len(root) + 2 * items + 1024, np.int32)
     arena[:items] = 0
     frames = np.empty((min(node.height, node.candidates) + 2, steps.FRAME), np.int64)
     frames[0] = 0, 0, task.first, task.last, len(node.intent)
-    stack = steps.WordStack(
-        columns=np.empty((1, 2 * items + 2 * BLOCK_WORDS), np.uint64),
-        levels=np.empty((steps.WORD_ROWS + 1, 4), np.int64),
+    words = WordStack(
+        columns=np.empty((1, 2 * items + 64 * BLOCK_WORDS), np.uint64),
+        levels=np.empty((WORD + 1, 4), np.int64),
         planes=np.empty(32, np.uint64),
         offered=np.empty((1, items + BLOCK_WORDS), np.uint64),
         offered_classes=np.empty(items + 1, np.int32),
         seen=np.empty(2 * items, np.uint64),
     )
-    state = np.zeros(steps.STATE, np.int64)
-    state[steps.LEVEL] = -1
-    outcome = steps.PAUSED
-    while outcome != steps.FINISHED:
-        state[steps.FOUND], state[steps.EFFORT_LEFT] = 0, 2 * EFFORT
-        outcome = steps.advance(
-            root, problem.min_support, arena, frames, scratch, stack, state, out
+    room = 2 * node.height + WORD
+    lines = LineStack(
+        lines=np.empty((1, room), np.uint64),
+        weights=np.empty(room, np.int32),
+        levels=np.empty((WORD + 1, 3), np.int64),
+        roles=np.empty((WORD + 1, 3), np.uint64),
+        classes=np.empty(WORD, np.int32),
+    )
+    state = np.zeros(STATE, np.int64)
+    state[LEVEL] = state[LINE_LEVEL] = -1
+    if items <= WORD < node.height:
+        scratch.numbers[:items] = np.arange(items)
+        enter_lines(
+            root, node.candidates, root, task.first, task.last, len(node.intent), scratch, lines
         )
-        if outcome == steps.NEEDS_ARENA:
+        state[DEPTH], state[LINE_LEVEL] = -1, 0
+    outcome = PAUSED
+    while outcome != FINISHED:
+        state[FOUND], state[EFFORT_LEFT] = 0, 2 * EFFORT
+        outcome = steps.advance(
+            root, problem.min_support, arena, frames, scratch, lines, words, state, out
+        )
+        if outcome == NEEDS_ARENA:
             arena = np.tile(arena, 2)
-        elif outcome == steps.NEEDS_COLUMNS:
-            stack = stack._replace(columns=np.tile(stack.columns, 2))
-        yield int(state[steps.FOUND])
+        elif outcome == NEEDS_LINES:
+            lines = lines._replace(lines=np.tile(lines.lines, 2), weights=np.tile(lines.weights, 2))
+        elif outcome == NEEDS_COLUMNS:
+            words = words._replace(columns=np.tile(words.columns, 2))
+        yield int(state[FOUND])

@@ -9,6 +9,7 @@ from aocstore.kernels.threads import thread_count
 from aocstore.lattices.cbo.nodes import Node, Problem, descend
 
 _DEEPEST = 32  # every task walks down from the top, so a long path costs more than it balances
+_STEPS_PER_SUBSET = 4
 
 
 class Task(NamedTuple):
@@ -37,9 +38,7 @@ def split(problem: Problem, parts: int) -> list[Task]:
         if not node.candidates:
             sized.append((0, Task(path, 0, 0, True)))
             continue
-        sizes = _log_sizes(node, problem.min_support)
-        shares = np.exp(sizes - sizes.max())
-        shares *= share / shares.sum()
+        shares = share * _shares(node, problem.min_support)
         is_large = (shares > 1.5) & (len(path) < _DEEPEST)
         before = np.cumsum(shares) - shares
         is_cut = (np.diff(np.floor(before)) > 0) | is_large[1:] | is_large[:-1]
@@ -57,12 +56,27 @@ def worthwhile_threads(problem: Problem) -> int:
     """Return how many of this machine's processors the search is likely to repay."""
     if problem.top is None or not problem.top.candidates:
         return 1
-    sizes = np.exp(np.minimum(_log_sizes(problem.top, problem.min_support), 40))
-    return thread_count(int(sizes.sum()))
+    sizes = np.exp(np.minimum(_log_sizes(problem.top, problem.min_support)[0], 40))
+    return thread_count(int(_STEPS_PER_SUBSET * sizes.sum()))
+
+
+def _shares(node: Node, min_support: int) -> NDArray[np.float64]:
+    """Average two estimates of each subtree's share, so that either may be the right one."""
+    sizes = _log_sizes(node, min_support)
+    shares = np.exp(sizes - sizes.max(axis=1, keepdims=True))
+    return np.asarray((shares / shares.sum(axis=1, keepdims=True)).mean(axis=0))
 
 
 def _log_sizes(node: Node, min_support: int) -> NDArray[np.float64]:
-    """Estimate the logarithm of the steps in each subtree, as if items were independent."""
+    """Estimate the logarithm of each subtree's size from the subsets of its rows, in two ways.
+
+    Where items imply one another, the pairs tell most. Where they are independent, subsets count
+    up to the size at which the support runs out.
+    """
     heights = node.heights().astype(np.float64)
     lengths = (np.cumsum(heights) - heights) / node.height
-    return np.log(heights) + 2 * np.log1p(lengths)
+    densities = np.clip(lengths / np.maximum(np.arange(len(heights)), 1), 1e-9, 0.999)
+    supports = heights * (node.support / node.height)
+    depths = np.maximum(np.log(min_support / supports) / np.log(densities), 3)
+    subsets = [2 * np.log1p(lengths), 0.75 * depths * np.log1p(2 * lengths / depths)]
+    return np.asarray(np.log(heights) + np.array(subsets))

@@ -1,0 +1,84 @@
+"""Time `aocstore.count_concepts` beside pyfim's closed-itemset miners, and compare the counts."""
+
+from functools import partial
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from statistics import geometric_mean
+
+import click
+
+from aocstore import Context, count_concepts
+from aocstore.lattices import cbo
+from scripts.benchmarks import inputs
+from scripts.benchmarks.timing import Timed, best_of
+
+_WORKERS = (1, 2)
+_RANDOM = [(100, 100, 0.4), (1000, 50, 0.2), (5000, 20, 0.5), (100, 2000, 0.1)]
+
+
+@click.command(
+    help=f"{__doc__} FILES are contexts to measure besides some random tables. "
+    "Write FILE:N for the concepts with at least N objects."
+)
+@click.argument("files", nargs=-1)
+@click.option("--random/--no-random", default=True, help="Include the random tables.")
+@click.option("--budget", default=0.3, show_default=True, help="Seconds of repeats for each time.")
+def main(files: list[str], random: bool, budget: float) -> None:
+    jobs = [_job(file) for file in files]
+    if random:
+        jobs += [("{}x{}@{}".format(*shape), inputs.uniform(*shape), 0) for shape in _RANDOM]
+    has_peer = find_spec("fim") is not None
+    if not has_peer:
+        click.echo("pyfim is not installed, so there is nothing to compare with: pip install pyfim")
+    cbo.load_kernels()
+    click.echo(f"{'input':24}{'concepts':>11}{'1 worker':>10}{'2 workers':>10}{'pyfim, ms':>11}")
+    ratios: dict[int, dict[str, float]] = {workers: {} for workers in _WORKERS}
+    for name, context, min_support in jobs:
+        count = partial(count_concepts, context, min_support=min_support)
+        runs = [best_of(partial(count, workers=workers), budget) for workers in _WORKERS]
+        line = f"{name:24}{runs[0].result:11,}" + "".join(f"{r.seconds * 1e3:10.2f}" for r in runs)
+        counts = {run.result for run in runs}
+        if has_peer:
+            peer = _pyfim(context, min_support, budget)
+            counts.add(peer.result)
+            line += f"{peer.seconds * 1e3:11.2f}"
+            for workers, run in zip(_WORKERS, runs, strict=True):
+                ratios[workers][name] = peer.seconds / run.seconds
+                line += f"{ratios[workers][name]:7.1f}x"
+        click.echo(line)
+        if len(counts) > 1:
+            raise click.ClickException(f"the counts on {name} differ: {sorted(counts)}")
+    for workers, by_name in ratios.items():
+        if by_name:
+            worst = min(by_name, key=by_name.__getitem__)
+            click.echo(
+                f"workers={workers}: geometric mean {geometric_mean(by_name.values()):.1f}x on "
+                f"{len(by_name)} inputs, lowest {by_name[worst]:.1f}x on {worst}"
+            )
+
+
+def _job(argument: str) -> tuple[str, Context, int]:
+    path, _, support = argument.rpartition(":")
+    if not (path and support.isdecimal()):
+        path, support = argument, ""
+    ((name, read),) = inputs.files([Path(path)]).items()
+    return f"{name}:{support}".rstrip(":"), read(), int(support or 0)
+
+
+def _pyfim(context: Context, min_support: int, budget: float) -> Timed[int]:
+    """Return the better time of two miners, and their count with the concepts they leave out."""
+    fim, rows = import_module("fim"), context.rows.lists()
+    options = {"target": "c", "supp": -max(min_support, 1), "report": "#"}
+    seconds, spectrum = min(
+        (best_of(partial(miner, rows, **options), budget) for miner in (fim.eclat, fim.fpgrowth)),
+        key=lambda run: run.seconds,
+    )
+    found = sum(n for (_, support), n in dict(spectrum).items() if support < len(rows))
+    has_top = len(rows) >= min_support
+    has_empty_extent = not min_support and rows and not context.extent(context.attributes)
+    return Timed(seconds, int(found) + has_top + bool(has_empty_extent))
+
+
+if __name__ == "__main__":
+    main()
