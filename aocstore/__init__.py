@@ -16,6 +16,8 @@ from aocstore.errors import (
 )
 
 if TYPE_CHECKING:
+    from aocstore.analysis.implications import implications
+    from aocstore.analysis.simplify import clarify, reduce, transpose
     from aocstore.builders import aoc_poset
     from aocstore.context import Context
     from aocstore.formats import read, write
@@ -41,13 +43,17 @@ __all__ = [
     "TooLargeError",
     "UnknownNameError",
     "aoc_poset",
+    "clarify",
     "concepts",
     "concepts_with_parents",
     "count_concepts",
+    "implications",
     "lattice",
     "neighbours",
     "open",
     "read",
+    "reduce",
+    "transpose",
     "write",
 ]
 
@@ -64,6 +70,10 @@ _HOMES = {
     "count_concepts": "lattices.counting",
     "lattice": "lattices.whole",
     "neighbours": "lattices.streaming",
+    "clarify": "analysis.simplify",
+    "implications": "analysis.implications",
+    "reduce": "analysis.simplify",
+    "transpose": "analysis.simplify",
     "open": "store",
     "read": "formats",
     "write": "formats",

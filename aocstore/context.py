@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from importlib import import_module
 from itertools import chain, count
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from aocstore import names
+from aocstore import adapters, names
 from aocstore.errors import InputError, UnknownNameError
 from aocstore.family import Family, Indices, offsets
 from aocstore.packed import Packed, packed_words
@@ -101,15 +102,23 @@ class Context:
     ) -> Self:
         """Read a table of booleans, or of 0 and 1, with a row for each object.
 
-        A missing cell (NaN or None) is no cross. All attributes are declared, and names default
-        to "0", "1" and so on.
+        It may be a SciPy sparse array. A missing cell (NaN or None) is no cross. All attributes
+        are declared, and names default to "0", "1" and so on.
         """
-        crosses = _crosses(matrix)
-        object_names = _axis_names(objects, crosses.shape[0], "object")
-        attribute_names = _axis_names(attributes, crosses.shape[1], "attribute")
-        columns = np.broadcast_to(np.arange(crosses.shape[1], dtype=np.int32), crosses.shape)
-        rows = Family(offsets(np.count_nonzero(crosses, axis=1)), columns[crosses])
-        return cls.from_rows(object_names, attribute_names, rows, attribute_names)
+        return cls.from_rows(*adapters.from_array(matrix, objects, attributes))
+
+    @classmethod
+    def from_pandas(cls, frame: Any) -> Self:
+        """Read a data frame like `from_array`. Its labels are text, or whole numbers as digits."""
+        return cls.from_rows(*adapters.from_frame(frame))
+
+    @classmethod
+    def from_networkx(cls, graph: Any, objects: Iterable[Any] | None = None) -> Self:
+        """Read a bipartite graph, whose objects are given or have the attribute `bipartite=0`.
+
+        A node's name is its attribute `name`, or else the node itself.
+        """
+        return cls.from_rows(*adapters.from_graph(graph, objects))
 
     def _fill(
         self,
@@ -159,6 +168,43 @@ class Context:
         """Return the objects that have all of `attributes`."""
         return _shared(self.columns, self.attribute_names.positions(attributes), self.object_names)
 
+    def transpose(self) -> Self:
+        """Swap objects and attributes. All the new attributes are declared; data is left behind."""
+        return self.from_rows(self.attributes, self.objects, self.columns, self.objects)
+
+    def to_array(self) -> NDArray[np.bool_]:
+        cells = np.zeros((len(self.objects), len(self.attributes)), np.bool_)
+        cells[self.rows.owners(), self.rows.items] = True
+        return cells
+
+    def to_scipy(self) -> Any:
+        """Return a boolean `scipy.sparse.csr_array`."""
+        parts = np.ones(self.incidence_count, np.bool_), self.rows.items, self.rows.starts
+        shape = len(self.objects), len(self.attributes)
+        return _optional("scipy.sparse").csr_array(parts, shape, copy=True)
+
+    def to_pandas(self, sparse: bool | None = None) -> Any:
+        """Return a data frame of booleans: sparse if so asked, or if over 100 million cells."""
+        pandas = _optional("pandas")
+        labels = {"index": list(self.objects), "columns": list(self.attributes)}
+        if not (len(self.objects) * len(self.attributes) > 10**8 if sparse is None else sparse):
+            return pandas.DataFrame(self.to_array(), **labels)
+        return pandas.DataFrame.sparse.from_spmatrix(self.to_scipy(), **labels)
+
+    def to_networkx(self) -> Any:
+        """Return a bipartite graph on the nodes ("object", name) and ("attribute", name)."""
+        graph = import_module("networkx").Graph()
+        objects = [("object", name) for name in self.objects]
+        attributes = [("attribute", name) for name in self.attributes]
+        graph.add_nodes_from((node, {"bipartite": 0, "name": node[1]}) for node in objects)
+        graph.add_nodes_from(
+            (node, {"bipartite": 1, "name": node[1], "declared": node[1] in self.declared})
+            for node in attributes
+        )
+        pairs = zip(self.rows.owners().tolist(), self.rows.items.tolist(), strict=True)
+        graph.add_edges_from((objects[row], attributes[column]) for row, column in pairs)
+        return graph
+
     def __eq__(self, other: object) -> bool:
         """Compare the relation and the declared attributes, whatever the order of the names."""
         if not isinstance(other, Context):
@@ -180,29 +226,16 @@ def _shared(lines: Family, positions: list[int], side: Names) -> frozenset[str]:
     return side.at(lines.intersection(positions)) if positions else frozenset(side.values)
 
 
-def _axis_names(given: Iterable[str] | None, length: int, kind: str) -> list[str]:
-    result = list(map(str, range(length))) if given is None else names.distinct(given, kind)
-    if len(result) != length:
-        raise InputError(f"the table has {length} {kind}s, but {len(result)} names are given")
-    return list(map(str, result))
+def check_context(context: object) -> Context:
+    if not isinstance(context, Context):
+        raise InputError(
+            f"expected a Context, not {type(context).__name__} {names.quoted(context)}"
+        )
+    return context
 
 
-def _crosses(matrix: ArrayLike) -> np.ndarray[Any, np.dtype[np.bool_]]:
+def _optional(module: str) -> Any:
     try:
-        cells = np.asarray(matrix)
-    except ValueError:
-        raise InputError("the rows of the table differ in length") from None
-    if cells.shape == (0,):
-        cells = cells.reshape(0, 0)
-    if cells.ndim != 2:
-        raise InputError(f"expected a table with 2 dimensions, not {cells.ndim}")
-    if cells.dtype == np.bool_:
-        return cells
-    crosses: np.ndarray[Any, np.dtype[np.bool_]] = cells == 1
-    for row, column in np.argwhere(~crosses & (cells != 0) & (cells == cells)):
-        if (cell := cells.item(row, column)) is not None:
-            raise InputError(
-                f"row {row}, column {column} of the table is {names.quoted(cell)}; "
-                "expected a boolean, 0 or 1"
-            )
-    return crosses
+        return import_module(module)
+    except ImportError:
+        raise InputError(f"this conversion needs: pip install {module.partition('.')[0]}") from None

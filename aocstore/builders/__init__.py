@@ -33,11 +33,10 @@ def aoc_poset(context: "Context", algorithm: str = "auto") -> "Poset":
     >>> aoc_poset(Context({"duck": ["flies", "swims"], "owl": ["flies"]}))
     <Poset of 2 concepts and 1 edges>
     """
-    from aocstore.context import Context
+    from aocstore.context import check_context
     from aocstore.poset import Poset
 
-    if not isinstance(context, Context):
-        raise InputError(f"expected a Context, not {type(context).__name__} {quoted(context)}")
+    check_context(context)
     if algorithm not in ALGORITHMS:
         raise InputError(
             f"there is no algorithm {quoted(algorithm)}; choose from {', '.join(ALGORITHMS)}"

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import click
 
-from aocstore.cli import editing, lattices, maintenance, output, progress, reading
+from aocstore.cli import analysis, editing, lattices, maintenance, output, progress, reading
 from aocstore.errors import AocStoreError
 
 # The last two are what a shell reports for a program that SIGINT or SIGPIPE ended.
@@ -16,7 +16,13 @@ _REFUSED, _WRONG_CALL, _INTERRUPTED, _CLOSED_PIPE = 1, 2, 130, 141
 
 
 @click.group(
-    commands=[*editing.COMMANDS, *reading.COMMANDS, *lattices.COMMANDS, *maintenance.COMMANDS],
+    commands=[
+        *editing.COMMANDS,
+        *reading.COMMANDS,
+        *lattices.COMMANDS,
+        *analysis.COMMANDS,
+        *maintenance.COMMANDS,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="aocstore", message="%(package)s %(version)s")

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from aocstore.context import Context
+from aocstore.context import Context, check_context
 from aocstore.errors import InputError
 from aocstore.family import Indices
 from aocstore.kernels.threads import available_cpus
@@ -33,8 +33,7 @@ class Search:
         workers: int | None = None,
         after: Iterable[str] | None = None,
     ) -> Self:
-        if not isinstance(context, Context):
-            raise InputError(f"expected a Context, not {type(context).__name__} {quoted(context)}")
+        check_context(context)
         if algorithm not in ALGORITHMS:
             raise InputError(
                 f"there is no algorithm {quoted(algorithm)}; choose from {', '.join(ALGORITHMS)}"

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from aocstore.builders import INDEPENDENT
-from aocstore.context import Context
+from aocstore.context import Context, check_context
 from aocstore.errors import InputError
 from aocstore.incremental.order import Node
 from aocstore.names import check_count, check_name, checked, encode_data, quoted
@@ -99,8 +99,7 @@ class Store:
 
     def load(self, context: Context) -> Change:
         """Add or replace the objects of `context`. One that has no data there keeps its own."""
-        if not isinstance(context, Context):
-            raise InputError(f"expected a Context, not {type(context).__name__}")
+        check_context(context)
         return self._write(lambda session: bulk.load(session, context))
 
     def add_object(self, name: str, attributes: Iterable[str] = (), data: Any = None) -> Change:

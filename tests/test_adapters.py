@@ -1,0 +1,88 @@
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+from aocstore import Context, InputError
+from tests.cases import CASES
+
+OVERLAP = Context(CASES["overlap"].rows, ["a", "b"])
+
+
+def all_declared(context):
+    return Context({name: context.intent([name]) for name in context.objects}, context.attributes)
+
+
+@pytest.mark.parametrize("name", [name for name in CASES if name != "chain"])
+def test_round_trips(name):
+    context = CASES[name].context()
+    labels = context.objects, context.attributes
+    assert Context.from_networkx(context.to_networkx()) == context
+    assert context.transpose().transpose() == all_declared(context)
+    for back in (
+        Context.from_array(context.to_array(), *labels),
+        Context.from_array(context.to_scipy(), *labels),
+        Context.from_pandas(context.to_pandas()),
+        Context.from_pandas(context.to_pandas(sparse=True)),
+    ):
+        assert back == all_declared(context) and (back.objects, back.attributes) == labels
+
+
+@pytest.mark.parametrize(
+    "dtype",
+    [float, object, "Float64", "boolean", "category", "Sparse[float]", pd.SparseDtype(float, 1.0)],
+    ids=str,
+)
+def test_a_missing_cell_is_no_cross(dtype):
+    frame = pd.DataFrame({"a": [1.0, 1.0, None], "b": [np.nan, 1.0, 1.0]}, index=list("ghk"))
+    assert Context.from_pandas(frame.astype(dtype)) == OVERLAP
+
+
+def test_whole_numbers_as_labels_become_their_digits():
+    context = Context.from_pandas(pd.DataFrame([[True, False]], index=[7]))
+    assert (context.objects, context.attributes) == (("7",), ("0", "1"))
+
+
+@pytest.mark.parametrize(
+    ("frame", "cause"),
+    [
+        (pd.DataFrame({"a": [1, 2]}, index=["g", "h"]), "row 'h', column 'a' .* is 2.*scale"),
+        (pd.DataFrame({"a": ["yes"]}), "is 'yes'"),
+        (pd.DataFrame({"a": [1, 0]}, index=["g", "g"]), "'g' is given twice"),
+        (pd.DataFrame([[1, 0]], columns=["7", 7]), "'7' is given twice"),
+        (pd.DataFrame({"a": [1]}, index=[np.nan]), "must be text"),
+        ({"a": [1]}, "expected a pandas DataFrame"),
+    ],
+)
+def test_a_frame_that_is_no_cross_table_is_refused(frame, cause):
+    with pytest.raises(InputError, match=cause):
+        Context.from_pandas(frame)
+
+
+@pytest.mark.parametrize("form", ["coo", "csr", "csc", "lil", "dok"])
+def test_sparse_arrays_with_stored_zeros_and_missing_cells(form):
+    cells = ([1, 0, 1, 1, 1, np.nan], ([0, 0, 1, 1, 2, 2], [0, 1, 1, 0, 1, 0]))
+    matrix = sparse.coo_array(cells).asformat(form)
+    assert Context.from_array(matrix, list("ghk"), list("ab")) == OVERLAP
+    with pytest.raises(InputError, match=r"row 0, column 0 .* is 3"):
+        Context.from_array(matrix * 3)
+
+
+def test_sparse_data_stays_sparse():
+    context = Context.from_array(sparse.eye_array(200_000))
+    assert context.packed is None and context.to_scipy().nnz == 200_000
+    wide = Context.from_array(sparse.eye_array(60_000, 2000))
+    assert wide.to_pandas().sparse.density < 1e-4
+    assert Context.from_pandas(wide.to_pandas()).incidence_count == 2000
+
+
+def test_graphs_by_their_sides_or_their_objects():
+    edges = [("g", "a"), ("a", "h"), ("h", "b"), ("k", "b"), ("k", "b")]
+    assert Context.from_networkx(nx.MultiDiGraph(edges), objects=["g", "h", "k"]) == OVERLAP
+    women = nx.davis_southern_women_graph()
+    assert Context.from_networkx(women).incidence_count == women.number_of_edges()
+    with pytest.raises(InputError, match="no 'bipartite'"):
+        Context.from_networkx(nx.Graph(edges))
+    with pytest.raises(InputError, match="does not join an object to an attribute"):
+        Context.from_networkx(nx.Graph(edges), objects=["g", "h"])
