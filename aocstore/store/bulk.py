@@ -17,7 +17,7 @@ from aocstore.incremental.sets import EMPTY, key_set
 from aocstore.names import encode_data
 from aocstore.store import schema
 from aocstore.store.codec import family_to_json, from_blob, to_json
-from aocstore.store.edits import RowEdits
+from aocstore.store.edits import RowEdits, check_replaceable
 from aocstore.store.journal import ConceptImage, ObjectImage
 from aocstore.store.log import SUMMARY_ABOVE
 from aocstore.store.plan import ConceptRow, Plan, build
@@ -54,6 +54,8 @@ def load(session: Session, context: Context) -> None:
     attributes, journal = session.attributes, session.order.journal
     touched_before = journal.size()
     (last_object,) = session.db.execute("SELECT coalesce(max(key), 0) FROM object").fetchone()
+    if last_object:
+        check_replaceable(session, context.objects)
     was_empty = not last_object and not session.order.bottom.attributes
     large = len(context.objects) + len(context.attributes) > SUMMARY_ABOVE
     journal.filled |= large and was_empty and not journal.holds_images()
@@ -176,7 +178,8 @@ def _load_by_batch(session: Session, changed: _Rows, first_key: int) -> None:
         added = [old is None for old in changed.old]
         columns = [list(compress(column, added)) for column in columns]
     keys = range(first_key, first_key + len(columns[0]))
-    insert_rows(session.db, schema.object_, interleaved(keys, *columns))
+    owners = [session.application] * len(keys)
+    insert_rows(session.db, schema.object_, interleaved(keys, *columns, owners))
     _touch_concepts_of_objects(session)
 
 

@@ -1,8 +1,10 @@
 """Edits of single rows: the engine patches the order, and the relation is written beside it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
-from aocstore.errors import DuplicateNameError, UnknownNameError
+import orjson
+
+from aocstore.errors import DuplicateNameError, InputError, UnknownNameError
 from aocstore.incremental.engine import add_row, remove_row
 from aocstore.incremental.sets import EMPTY, Keys, key_set, union
 from aocstore.names import quoted
@@ -33,9 +35,10 @@ class RowEdits:
         if old:
             self._withdraw(old)
             statement = "UPDATE object SET concept = ?, attributes = ?, data = ? WHERE name = ?"
+            self._session.db.execute(statement, (*new, name))
         else:
-            statement = "INSERT INTO object (concept, attributes, data, name) VALUES (?, ?, ?, ?)"
-        self._session.db.execute(statement, (*new, name))
+            statement = "INSERT INTO object VALUES (NULL, ?, ?, ?, ?, ?)"
+            self._session.db.execute(statement, (name, *new, self._session.application))
         self._order.journal.note_object(name, old, new)
 
     def remove(self, name: str, old: ObjectImage) -> None:
@@ -69,6 +72,17 @@ def require_object(session: Session, name: str) -> ObjectImage:
     raise UnknownNameError(f"the store has no object {quoted(name)}")
 
 
+def check_replaceable(session: Session, names: Sequence[str]) -> None:
+    """Refuse to change another application's objects, which would put its tables out of step."""
+    query = """
+        SELECT name, application FROM json_each(?) j CROSS JOIN object ON name = j.value
+        WHERE application IS NOT ? LIMIT 1"""
+    listed = orjson.dumps(list(names)).decode()
+    for name, owner in session.db.execute(query, (listed, session.application)).fetchall():
+        where = f"belongs to 'aocstore {owner}'" if owner else "was added by a plain edit"
+        raise InputError(f"the object {quoted(name)} {where}; change it that way, or remove it")
+
+
 def require_attribute(session: Session, name: str) -> int:
     (key,) = session.attributes.keys([name])
     if key is None:
@@ -91,6 +105,8 @@ def put_object(
             f"the store already has an object {quoted(name)}; "
             "use set_object (add --replace) to replace its attributes"
         )
+    if old:
+        check_replaceable(session, [name])
     keys, created = session.attributes.ensure(attributes, session.order.journal)
     row = key_set(keys)
     edits = RowEdits(session, created)

@@ -48,6 +48,7 @@ object_ = sa.Table(
     ),
     sa.Column("attributes", sa.Text, nullable=False),  # A JSON array of ascending keys.
     sa.Column("data", sa.Text),
+    sa.Column("application", sa.Text),  # The one that keeps its own tables in step with this row.
     sa.Index("object_by_concept", "concept"),
     sqlite_strict=True,
 )

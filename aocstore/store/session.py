@@ -37,6 +37,8 @@ class Session:
         self.revision = 0
         self.state: Hashable = 0
         """The revision or, after an uncommitted edit, a token that equals no other state."""
+        self.application: str | None = None
+        """Who is editing: an application with its own tables, or None for a plain edit."""
         self._data_version: int | None = None
 
     def begin(self, writing: bool) -> None:
@@ -52,7 +54,7 @@ class Session:
                 raise StorageError("a newer release has upgraded the store since it was opened")
             self._data_version = version
         self.attributes.release_keys()
-        self.state = self.revision
+        self.state, self.application = self.revision, None
 
     def forget(self) -> None:
         self.order.forget()

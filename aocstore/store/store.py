@@ -1,10 +1,11 @@
 """The public face of a store: checks each argument once, then runs it in a transaction."""
 
 import os
+import sqlite3
 from collections.abc import Callable, Generator, Iterable
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 from aocstore.builders import INDEPENDENT
 from aocstore.context import Context, check_context
@@ -19,6 +20,8 @@ from aocstore.store.session import Info, Session
 
 if TYPE_CHECKING:
     from aocstore.lattices.streaming import Pair
+
+T = TypeVar("T")
 
 _KEEP: Any = object()
 
@@ -43,9 +46,10 @@ def open(
 
 def _checked_path(path: object) -> Path:
     text = os.fspath(path) if isinstance(path, os.PathLike) else path
-    with suppress(UnicodeEncodeError):
-        if isinstance(text, str) and text not in ("", ":memory:") and 0 not in os.fsencode(text):
-            return Path(text)
+    if isinstance(text, str) and text not in ("", ":memory:") and not text.endswith(os.sep):
+        with suppress(UnicodeEncodeError):
+            if 0 not in os.fsencode(text):
+                return Path(text)
     raise InputError(f"expected the path of a file, not {quoted(text)}")
 
 
@@ -141,6 +145,30 @@ class Store:
         """Check the file, and compare the stored order with a batch build, or with "all" three."""
         algorithms = INDEPENDENT if algorithm == "all" else [algorithm]
         return self._read(lambda session: verify.verify(session, algorithms))
+
+    def read_tables(self, query: Callable[[sqlite3.Connection], T]) -> T:
+        """For applications: run a query on their own tables. Reads inside it see its revision."""
+        return self._read(lambda session: query(session.db))
+
+    def write_tables(
+        self, application: str, edit: Callable[[sqlite3.Connection], object]
+    ) -> Change:
+        """For applications: edit their own tables and this store's objects, all or nothing.
+
+        Objects added inside `edit` belong to `application`: no other edit may replace them. Any
+        may remove them, so the tables follow through foreign keys on `object.name`.
+        """
+
+        def run(session: Session) -> None:
+            outer, session.application = session.application, application
+            try:
+                edit(session.db)
+            finally:
+                session.application = outer
+
+        with self.transaction() as change:
+            self._write(run)
+        return change
 
     def info(self) -> Info:
         return self._read(Session.info)

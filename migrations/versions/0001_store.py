@@ -67,6 +67,7 @@ def upgrade() -> None:
         ),
         sa.Column("attributes", sa.Text, nullable=False),
         sa.Column("data", sa.Text),
+        sa.Column("application", sa.Text),
         sqlite_strict=True,
     )
     op.create_index("object_by_concept", "object", ["concept"])

@@ -152,3 +152,33 @@ def test_small_loads_and_edits_need_no_compiler(path):
         print(sorted({"numba", "alembic"} & sys.modules.keys()))
     """
     assert subprocess.check_output([sys.executable, "-c", program, path], text=True) == "[]\n"
+
+
+def test_an_applications_objects_can_be_removed_but_not_replaced(store):
+    store.add_object("plain", ["a"])
+    store.write_tables("tool", lambda db: store.load(Context({"g": ["a"], "h": ["b"]})))
+    for edit in (
+        lambda: store.set_object("g", ["new"]),
+        lambda: store.load(Context({"g": ["new"]})),
+        lambda: store.add_attribute("new", ["g"]),
+        lambda: store.remove_attribute("a"),
+        lambda: store.write_tables("tool", lambda db: store.set_object("plain", ["new"])),
+    ):
+        with store.transaction(), pytest.raises(InputError, match="change it that way"):
+            edit()
+    assert store.revision == 2 and not store.has_attribute("new")
+    store.write_tables("tool", lambda db: store.set_object("g", ["b"]))
+    store.remove_object("h")
+    assert store.find(["b"]) == ["g"] and store.verify().ok
+
+
+def test_an_applications_late_refusal_undoes_its_whole_edit(store):
+    def edit(db):
+        store.add_object("g", ["a"])
+        store.remove_object("nobody")
+
+    with pytest.raises(UnknownNameError):
+        store.write_tables("tool", edit)
+    with store.transaction(), pytest.raises(UnknownNameError):
+        store.write_tables("tool", edit)
+    assert (store.revision, store.find(["a"])) == (0, [])
