@@ -14,6 +14,7 @@ from scripts.benchmarks import inputs
 from scripts.benchmarks.timing import Timed, best_of
 
 _WORKERS = (1, 2)
+_MINERS = ("eclat", "fpgrowth")
 _RANDOM = [(100, 100, 0.4), (1000, 50, 0.2), (5000, 20, 0.5), (100, 2000, 0.1)]
 
 
@@ -38,15 +39,20 @@ def main(files: list[str], random: bool, budget: float) -> None:
         count = partial(count_concepts, context, min_support=min_support)
         runs = [best_of(partial(count, workers=workers), budget) for workers in _WORKERS]
         line = f"{name:24}{runs[0].result:11,}" + "".join(f"{r.seconds * 1e3:10.2f}" for r in runs)
-        counts = {run.result for run in runs}
+        counts, remarks = {run.result for run in runs}, ""
         if has_peer:
-            peer = _pyfim(context, min_support, budget)
-            counts.add(peer.result)
-            line += f"{peer.seconds * 1e3:11.2f}"
+            peers = {miner: _pyfim(miner, context, min_support, budget) for miner in _MINERS}
+            # Its eclat misses a few concepts on some data, so one agreeing miner is enough.
+            others = {m: peer.result for m, peer in peers.items() if peer.result not in counts}
+            if len(others) == len(peers):
+                counts.update(others.values())
+            remarks = "".join(f"  {miner} counts {found:,}" for miner, found in others.items())
+            seconds = min(peer.seconds for peer in peers.values())
+            line += f"{seconds * 1e3:11.2f}"
             for workers, run in zip(_WORKERS, runs, strict=True):
-                ratios[workers][name] = peer.seconds / run.seconds
+                ratios[workers][name] = seconds / run.seconds
                 line += f"{ratios[workers][name]:7.1f}x"
-        click.echo(line)
+        click.echo(line + remarks)
         if len(counts) > 1:
             raise click.ClickException(f"the counts on {name} differ: {sorted(counts)}")
     for workers, by_name in ratios.items():
@@ -66,14 +72,11 @@ def _job(argument: str) -> tuple[str, Context, int]:
     return f"{name}:{support}".rstrip(":"), read(), int(support or 0)
 
 
-def _pyfim(context: Context, min_support: int, budget: float) -> Timed[int]:
-    """Return the better time of two miners, and their count with the concepts they leave out."""
-    fim, rows = import_module("fim"), context.rows.lists()
-    options = {"target": "c", "supp": -max(min_support, 1), "report": "#"}
-    seconds, spectrum = min(
-        (best_of(partial(miner, rows, **options), budget) for miner in (fim.eclat, fim.fpgrowth)),
-        key=lambda run: run.seconds,
-    )
+def _pyfim(miner: str, context: Context, min_support: int, budget: float) -> Timed[int]:
+    """Time a miner on lists of integers, and add the concepts that it leaves out to its count."""
+    mine, rows = getattr(import_module("fim"), miner), context.rows.lists()
+    run = partial(mine, rows, target="c", supp=-max(min_support, 1), report="#")
+    seconds, spectrum = best_of(run, budget)
     found = sum(n for (_, support), n in dict(spectrum).items() if support < len(rows))
     has_top = len(rows) >= min_support
     has_empty_extent = not min_support and rows and not context.extent(context.attributes)

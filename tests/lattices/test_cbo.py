@@ -147,7 +147,9 @@ def test_a_dominant_subtree_is_split_further():
     assert max(sizes) < sum(sizes) / 4
 
 
-def test_a_tiny_input_stays_on_one_thread():
+def test_only_a_large_lattice_is_worth_threads(monkeypatch):
+    monkeypatch.setattr("aocstore.kernels.threads.available_cpus", lambda: 4)
+    assert cbo.worthwhile_threads(cbo.prepare(CASES["contranominal 30"].context())) == 4
     assert cbo.worthwhile_threads(cbo.prepare(CASES["paper"].context())) == 1
 
 

@@ -25,6 +25,12 @@ class Node(NamedTuple):
     def candidates(self) -> int:
         return int(self.table[tables.CANDIDATES])
 
+    @property
+    def occurrences(self) -> int:
+        """The sum of `heights`."""
+        first = tables.HEADER + self.candidates
+        return int(self.table[first + self.candidates] - self.table[first])
+
     def heights(self) -> Indices:
         """Return the number of rows of each candidate."""
         first = tables.HEADER + self.candidates

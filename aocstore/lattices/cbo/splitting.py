@@ -9,7 +9,6 @@ from aocstore.kernels.threads import thread_count
 from aocstore.lattices.cbo.nodes import Node, Problem, descend
 
 _DEEPEST = 32  # every task walks down from the top, so a long path costs more than it balances
-_STEPS_PER_SUBSET = 4
 
 
 class Task(NamedTuple):
@@ -54,10 +53,13 @@ def split(problem: Problem, parts: int) -> list[Task]:
 
 def worthwhile_threads(problem: Problem) -> int:
     """Return how many of this machine's processors the search is likely to repay."""
-    if problem.top is None or not problem.top.candidates:
+    top = problem.top
+    if top is None or not top.candidates:
         return 1
-    sizes = np.exp(np.minimum(_log_sizes(problem.top, problem.min_support)[0], 40))
-    return thread_count(int(_STEPS_PER_SUBSET * sizes.sum()))
+    length = top.occurrences / top.height
+    triples = top.height * (1 + length) ** 3
+    subsets = 2 ** min(top.height, length * (length / top.candidates) ** 2, 40)  # if nearly full
+    return thread_count(int(max(triples, subsets)))
 
 
 def _shares(node: Node, min_support: int) -> NDArray[np.float64]:
