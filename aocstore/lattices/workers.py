@@ -11,12 +11,15 @@ from typing import Any, TypeVar
 from uuid import uuid4
 
 from aocstore.errors import AocStoreError, InputError
+from aocstore.kernels.threads import THREAD_EFFORT
 from aocstore.lattices import cbo
 from aocstore.names import quoted
 
 T = TypeVar("T")
 
 _TASKS_FOR_EACH = 16  # worker, so that uneven subtrees even out
+_LONG_SEARCH = 2**28  # steps
+_MOST_THREADS = 256
 _CONNECTING = 10  # seconds
 
 
@@ -36,12 +39,15 @@ def on_threads(
             if stopped.is_set():
                 return
 
-    threads = min(workers, cbo.worthwhile_threads(problem))
+    effort = cbo.likely_effort(problem)
+    threads = min(workers, _MOST_THREADS, max(1, effort // THREAD_EFFORT))
     if executor is None and threads == 1:
         for task in enumerate(cbo.split(problem, 1)):
             run(*task)
         return
-    tasks = cbo.split(problem, _TASKS_FOR_EACH * workers)
+    # A task costs 0.1 ms under the GIL, which a short search feels.
+    each = _TASKS_FOR_EACH if effort > _LONG_SEARCH else _TASKS_FOR_EACH // 4
+    tasks = cbo.split(problem, each * (workers if executor else threads))
     pool = executor or ThreadPoolExecutor(threads, thread_name_prefix="aocstore")
     try:
         for _ in _results(pool.submit(run, *task) for task in enumerate(tasks)):

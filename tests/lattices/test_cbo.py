@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import aocstore
 from aocstore import Context
+from aocstore.kernels.threads import THREAD_EFFORT
 from aocstore.lattices import cbo
 from aocstore.lattices.cbo import search
 from tests.cases import CASES, DATA, EXPECTED, needs_data
@@ -147,10 +148,9 @@ def test_a_dominant_subtree_is_split_further():
     assert max(sizes) < sum(sizes) / 4
 
 
-def test_only_a_large_lattice_is_worth_threads(monkeypatch):
-    monkeypatch.setattr("aocstore.kernels.threads.available_cpus", lambda: 4)
-    assert cbo.worthwhile_threads(cbo.prepare(CASES["contranominal 30"].context())) == 4
-    assert cbo.worthwhile_threads(cbo.prepare(CASES["paper"].context())) == 1
+def test_only_a_large_lattice_is_worth_threads():
+    small, large = (cbo.prepare(CASES[name].context()) for name in ("paper", "contranominal 30"))
+    assert cbo.likely_effort(small) < THREAD_EFFORT < cbo.likely_effort(large) // 4
 
 
 @needs_data

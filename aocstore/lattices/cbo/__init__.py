@@ -2,15 +2,15 @@
 
 from aocstore.lattices.cbo.nodes import Problem, prepare
 from aocstore.lattices.cbo.search import batches, count, load_kernels
-from aocstore.lattices.cbo.splitting import Task, split, worthwhile_threads
+from aocstore.lattices.cbo.splitting import Task, likely_effort, split
 
 __all__ = [
     "Problem",
     "Task",
     "batches",
     "count",
+    "likely_effort",
     "load_kernels",
     "prepare",
     "split",
-    "worthwhile_threads",
 ]

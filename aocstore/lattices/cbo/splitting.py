@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aocstore.kernels.threads import thread_count
 from aocstore.lattices.cbo.nodes import Node, Problem, descend
 
 _DEEPEST = 32  # every task walks down from the top, so a long path costs more than it balances
@@ -51,15 +50,15 @@ def split(problem: Problem, parts: int) -> list[Task]:
     return [task for _, task in sorted(sized, reverse=True)]
 
 
-def worthwhile_threads(problem: Problem) -> int:
-    """Return how many of this machine's processors the search is likely to repay."""
+def likely_effort(problem: Problem) -> int:
+    """Guess the steps that the search takes, to tell how many threads and tasks it repays."""
     top = problem.top
     if top is None or not top.candidates:
         return 1
     length = top.occurrences / top.height
     triples = top.height * (1 + length) ** 3
     subsets = 2 ** min(top.height, length * (length / top.candidates) ** 2, 40)  # if nearly full
-    return thread_count(int(max(triples, subsets)))
+    return int(max(triples, subsets))
 
 
 def _shares(node: Node, min_support: int) -> NDArray[np.float64]:
