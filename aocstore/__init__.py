@@ -17,10 +17,13 @@ from aocstore.errors import (
 
 if TYPE_CHECKING:
     from aocstore.analysis.implications import implications
+    from aocstore.analysis.scaling import scale
     from aocstore.analysis.simplify import clarify, reduce, transpose
     from aocstore.builders import aoc_poset
     from aocstore.context import Context
+    from aocstore.drawing.pictures import draw
     from aocstore.formats import read, write
+    from aocstore.formats.orders import write_order
     from aocstore.lattices.counting import count_concepts
     from aocstore.lattices.streaming import concepts, concepts_with_parents, neighbours
     from aocstore.lattices.whole import lattice
@@ -47,14 +50,17 @@ __all__ = [
     "concepts",
     "concepts_with_parents",
     "count_concepts",
+    "draw",
     "implications",
     "lattice",
     "neighbours",
     "open",
     "read",
     "reduce",
+    "scale",
     "transpose",
     "write",
+    "write_order",
 ]
 
 # NumPy, Numba and SQLAlchemy are slow to import, so each name loads its module on first use.
@@ -68,6 +74,7 @@ _HOMES = {
     "concepts": "lattices.streaming",
     "concepts_with_parents": "lattices.streaming",
     "count_concepts": "lattices.counting",
+    "draw": "drawing.pictures",
     "lattice": "lattices.whole",
     "neighbours": "lattices.streaming",
     "clarify": "analysis.simplify",
@@ -76,7 +83,9 @@ _HOMES = {
     "transpose": "analysis.simplify",
     "open": "store",
     "read": "formats",
+    "scale": "analysis.scaling",
     "write": "formats",
+    "write_order": "formats.orders",
 }
 
 

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import click
 
-from aocstore.cli import analysis, editing, lattices, maintenance, output, progress, reading
+from aocstore.cli import analysis, editing, lattices, maintenance, output, pictures, progress, reading
 from aocstore.errors import AocStoreError
 
 # The last two are what a shell reports for a program that SIGINT or SIGPIPE ended.
@@ -21,6 +21,7 @@ _REFUSED, _WRONG_CALL, _INTERRUPTED, _CLOSED_PIPE = 1, 2, 130, 141
         *reading.COMMANDS,
         *lattices.COMMANDS,
         *analysis.COMMANDS,
+        *pictures.COMMANDS,
         *maintenance.COMMANDS,
     ],
     context_settings={"help_option_names": ["-h", "--help"]},

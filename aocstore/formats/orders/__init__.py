@@ -1,0 +1,52 @@
+"""Orders in files: one module a format, each with `lines(poset, full)`."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from aocstore.errors import InputError
+from aocstore.formats.saving import STANDARD_OUTPUT, save
+from aocstore.formats.targets import check_path
+from aocstore.formats.text import FilePath
+from aocstore.names import quoted
+
+if TYPE_CHECKING:
+    from aocstore.poset import Poset
+
+ORDER_FORMATS = ("json", "graphml", "dot")
+_SUFFIXES = {".json": "json", ".graphml": "graphml", ".dot": "dot", ".gv": "dot"}
+
+
+def order_format_of(path: FilePath) -> str | None:
+    """Name the format that a file's suffix stands for, if any.
+
+    >>> order_format_of("Zoo.GV.gz"), order_format_of("-"), order_format_of("zoo.csv")
+    ('dot', 'json', None)
+    """
+    if path == STANDARD_OUTPUT:
+        return "json"
+    return _SUFFIXES.get(Path(Path(path).name.lower().removesuffix(".gz")).suffix)
+
+
+def write_order(
+    poset: "Poset", path: FilePath, format: str | None = None, *, full: bool = False
+) -> None:
+    """Write a poset as JSON, GraphML or DOT, gzipped for .gz, or to standard output for "-".
+
+    Each concept has its reduced labels, and with `full` its extent and intent too. The file is
+    replaced whole or not at all.
+    """
+    from aocstore.poset import Poset
+
+    if not isinstance(poset, Poset):
+        raise InputError(f"expected a Poset to write, not {type(poset).__name__}")
+    check_path(path)
+    format = order_format_of(path) if format is None else format
+    if format is None:
+        raise InputError(
+            f"{path}: an order's name ends in {', '.join(_SUFFIXES)}, unless format= names another"
+        )
+    if format not in ORDER_FORMATS:
+        choices = ", ".join(ORDER_FORMATS)
+        raise InputError(f"there is no order format {quoted(format)}; choose from {choices}")
+    save(import_module(f"{__name__}.{format}").lines(poset, full), path)

@@ -1,0 +1,38 @@
+"""An order in Graphviz's DOT language, with all names in the labels."""
+
+import re
+from collections.abc import Iterator
+
+from aocstore.errors import InputError
+from aocstore.formats.labels import escaped
+from aocstore.formats.orders.records import LEGEND, edge_lines, name_lists
+from aocstore.names import quoted
+from aocstore.poset import Poset
+
+# Graphviz would copy these into SVG files that no program reads.
+_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_RUN = 2000  # characters; Graphviz reads at most 16,384 bytes between backslashes or quotes
+_NEXT_NAME = "\\l  "
+
+
+def lines(poset: Poset, full: bool) -> Iterator[str]:
+    lists = name_lists(poset, full, _encoded, _NEXT_NAME)
+    headings = [f"{field.replace('_', ' ')}:{_NEXT_NAME}" for field in lists]
+    yield f"// {LEGEND}\ndigraph concepts {{\nrankdir=BT\nnode [shape=box]\n"
+    for concept, *texts in zip(poset.ids, *lists.values(), strict=True):
+        parts = [f"{head}{text}\\l" for head, text in zip(headings, texts, strict=True) if text]
+        label = "".join(parts)
+        yield f'{concept} [label="#{concept}\\l{label}"]\n'
+    yield from edge_lines(poset, "", " -> ", "\n")
+    yield "}\n"
+
+
+def _encoded(name: str) -> str:
+    if _FORBIDDEN.search(name):
+        raise InputError(
+            f"DOT cannot show the control character in the name {quoted(name)}; "
+            "JSON and GraphML keep it"
+        )
+    if len(name) > _RUN:
+        return '" + "'.join(_encoded(name[i : i + _RUN]) for i in range(0, len(name), _RUN))
+    return escaped(name).replace("\n", "\\l").replace("\r", "&#13;")

@@ -1,0 +1,27 @@
+"""An order as GraphML. It has no list type, so a list of names is a JSON array in a string."""
+
+from collections.abc import Iterator
+from html import escape
+from json.encoder import encode_basestring
+
+from aocstore.formats.orders.records import LEGEND, edge_lines, name_lists
+from aocstore.poset import Poset
+
+
+def lines(poset: Poset, full: bool) -> Iterator[str]:
+    lists = name_lists(poset, full, _encoded, ", ")
+    yield '<?xml version="1.0" encoding="UTF-8"?>\n'
+    yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
+    for owner, key in [("graph", "legend"), *(("node", field) for field in lists)]:
+        yield f'<key id="{key}" for="{owner}" attr.name="{key}" attr.type="string"/>\n'
+    yield f'<graph edgedefault="directed">\n<data key="legend">{LEGEND}</data>\n'
+    data = "".join(f'<data key="{field}">[{{}}]</data>' for field in lists)
+    yield from map(f'<node id="{{}}">{data}</node>\n'.format, poset.ids, *lists.values())
+    yield from edge_lines(poset, '<edge source="', '" target="', '"/>\n')
+    yield "</graph>\n</graphml>\n"
+
+
+def _encoded(name: str) -> str:
+    # JSON spells out the control characters, and XML forbids only these two besides.
+    text = encode_basestring(name).replace("\ufffe", "\\ufffe").replace("\uffff", "\\uffff")
+    return escape(text, quote=False)

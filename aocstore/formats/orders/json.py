@@ -1,0 +1,17 @@
+"""An order as one JSON object, with a line for each concept."""
+
+from collections.abc import Iterator
+from itertools import chain, repeat
+from json.encoder import encode_basestring
+
+from aocstore.formats.orders.records import LEGEND, name_lists, parent_lists
+from aocstore.poset import Poset
+
+
+def lines(poset: Poset, full: bool) -> Iterator[str]:
+    lists = name_lists(poset, full, encode_basestring, ", ")
+    lists["parents"] = parent_lists(poset, ", ")
+    record = '{}\n{{"id": {}' + "".join(f', "{field}": [{{}}]' for field in lists) + "}}"
+    yield f'{{"legend": "{LEGEND}",\n"concepts": ['
+    yield from map(record.format, chain([""], repeat(",")), poset.ids, *lists.values())
+    yield "\n]}\n"

@@ -1,0 +1,73 @@
+"""The concepts of a poset as pieces of text, with each name encoded once."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aocstore.family import Family, Indices
+from aocstore.poset import Poset
+
+LEGEND = (
+    "own_attributes and own_objects are reduced labels: a concept also has the attributes of all "
+    "concepts above it and the objects of all below it. Edges lead from child to parent."
+)
+
+_BLOCK = 4096  # sets that are named at once
+
+
+class _Side:
+    """The names of the objects or of the attributes, sorted and encoded."""
+
+    def __init__(self, names: Sequence[str], encode: Callable[[str], str], separator: str) -> None:
+        order = sorted(range(len(names)), key=names.__getitem__)
+        self._ranks = np.argsort(np.array(order, np.int32))
+        self._texts = np.array([encode(names[position]) for position in order], dtype=object)
+        self._separator = separator
+
+    def each(self, sets: Family) -> Iterator[str]:
+        return _joined(sets.renamed(self._ranks), self._texts, self._separator)
+
+    def one(self, positions: Indices) -> str:
+        return self._separator.join(self._texts[np.sort(self._ranks[positions])].tolist())
+
+
+def name_lists(
+    poset: Poset, full: bool, encode: Callable[[str], str], separator: str
+) -> dict[str, Iterable[str]]:
+    """For each field, stream every concept's sorted names as one text."""
+    objects = _Side(poset.context.objects, encode, separator)
+    attributes = _Side(poset.context.attributes, encode, separator)
+    lists: dict[str, Iterable[str]] = {
+        "own_attributes": attributes.each(poset.own_attribute_positions),
+        "own_objects": objects.each(poset.own_object_positions),
+    }
+    if full:
+        lists["intent"] = map(attributes.one, map(poset.intent_positions, range(len(poset))))
+        lists["extent"] = map(objects.one, map(poset.extent_positions, range(len(poset))))
+    return lists
+
+
+def parent_lists(poset: Poset, separator: str) -> Iterator[str]:
+    """Stream every concept's parents, as ascending ids."""
+    ids = np.array(poset.ids, np.int64)
+    order = np.argsort(ids)
+    texts = np.array(list(map(str, ids[order].tolist())), dtype=object)
+    return _joined(poset.parent_positions.renamed(np.argsort(order)), texts, separator)
+
+
+def edge_lines(poset: Poset, before: str, between: str, after: str) -> Iterator[str]:
+    """Stream the edges, one child's at a time, as the two ids among these three texts."""
+    for child, parents in zip(poset.ids, parent_lists(poset, " "), strict=True):
+        if parents:
+            start = f"{before}{child}{between}"
+            yield f"{start}{parents.replace(' ', after + start)}{after}"
+
+
+def _joined(sets: Family, texts: NDArray[np.object_], separator: str) -> Iterator[str]:
+    for first in range(0, sets.length, _BLOCK):
+        starts = sets.starts[first : first + _BLOCK + 1]
+        words = texts[sets.items[starts[0] : starts[-1]]].tolist()
+        for start, end in pairwise((starts - starts[0]).tolist()):
+            yield separator.join(words[start:end])
