@@ -8,7 +8,16 @@ from typing import NoReturn
 
 import click
 
-from aocstore.cli import analysis, editing, lattices, maintenance, output, pictures, progress, reading
+from aocstore.cli import (
+    analysis,
+    editing,
+    lattices,
+    maintenance,
+    output,
+    pictures,
+    progress,
+    reading,
+)
 from aocstore.errors import AocStoreError
 
 # The last two are what a shell reports for a program that SIGINT or SIGPIPE ended.
