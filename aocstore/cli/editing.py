@@ -26,22 +26,20 @@ if TYPE_CHECKING:
 @click.command("import")
 @options.store
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
-@options.format
-@options.encoding
+@options.reading
 @options.as_json
-def import_(
-    path: str, files: Sequence[str], format: str | None, encoding: str | None, as_json: bool
-) -> None:
+def import_(path: str, files: Sequence[str], reading: options.Reading, as_json: bool) -> None:
     """Add or replace the objects of context files.
 
-    A FILE is JSON Lines or FIMI, gzipped or not; - is standard input. A missing STORE is created.
+    A FILE is in any format below, gzipped or not; - is standard input. A missing STORE is created.
 
     \b
-    aocstore import zoo.db zoo.jsonl
+    aocstore import zoo.db zoo.csv
+    aocstore import birds.db birds.xlsx --scale nominal --column eggs=ordinal
     """
     stores.check_writable(path)
     # Reading comes first, so that a refused file leaves no new store behind.
-    contexts = [aocstore.read(file, format, encoding) for file in files]
+    contexts = [aocstore.read(file, **reading) for file in files]
     with stores.for_writing(path, create=True) as store:
         with store.transaction() as change:
             for context in contexts:

@@ -1,21 +1,25 @@
 """The arguments and options that several commands share."""
 
-from collections.abc import Callable
+import csv
+from collections.abc import Callable, Sequence
+from dataclasses import fields
+from functools import wraps
 from typing import Any, TypeVar
 
 import click
 
+from aocstore.analysis.scales import SCALES
 from aocstore.builders import ALGORITHMS
 from aocstore.formats import FORMATS
+from aocstore.formats.options import CHOICES, Options
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+Reading = dict[str, Any]
+"""The keywords for `aocstore.read` that a call gives."""
 
 store = click.argument("path", metavar="STORE")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
 show_all = click.option("--all", "show_all", is_flag=True, help="Do not fold long lists.")
-format = click.option(
-    "--format", type=click.Choice(list(FORMATS)), help="A context file's format, if not by suffix."
-)
 encoding = click.option("--encoding", metavar="NAME", help="The input's encoding, such as latin-1.")
 
 
@@ -26,3 +30,93 @@ def algorithm(*more: str) -> Callable[[Command], Command]:
         default="auto",
         help="The batch builder to use.",
     )
+
+
+def _assignments(_: click.Context, __: click.Parameter, given: Sequence[str]) -> Reading | None:
+    pairs = [text.rpartition("=") for text in given]
+    result = {column: value for column, _, value in pairs if column}
+    if len(result) < len(given):
+        raise click.BadParameter("expected COLUMN=..., once for each column")
+    return result or None
+
+
+def _orders(_: click.Context, __: click.Parameter, given: Sequence[str]) -> Reading | None:
+    # Values such as "<=5" have the sign more often than the names of columns do.
+    lists = {column: values for column, _, values in (text.partition("=") for text in given)}
+    if len(lists) < len(given) or not all(lists.values()):
+        raise click.BadParameter("expected COLUMN=A,B,C, once for each column")
+    try:
+        return {
+            column: next(csv.reader([text], strict=True)) for column, text in lists.items()
+        } or None
+    except csv.Error:
+        raise click.BadParameter("write the values like a line of CSV") from None
+
+
+def _separator(_: click.Context, __: click.Parameter, given: str | None) -> str | None:
+    return "\t" if given in ("tab", "\\t") else given
+
+
+_READING = [
+    click.option(
+        "--format",
+        type=click.Choice(list(FORMATS)),
+        metavar="NAME",
+        help=f"The input's format, if not by suffix: {', '.join(FORMATS)}.",
+    ),
+    encoding,
+    click.option("--transpose", is_flag=True, default=None, help="Swap objects and attributes."),
+    click.option(
+        "--duplicates",
+        type=click.Choice(CHOICES["duplicates"]),
+        help="Refuse a name that is given twice, or take the union.",
+    ),
+    click.option("--context", "--sheet", metavar="NAME", help="Which context or sheet of a file."),
+    click.option("--layout", type=click.Choice(CHOICES["layout"]), help="What a table's rows are."),
+    click.option("--header/--no-header", default=None, help="Whether a table names its columns."),
+    click.option(
+        "--object-names/--no-object-names",
+        default=None,
+        help="Whether a table's first column names the objects.",
+    ),
+    click.option("--separator", metavar="SIGN", callback=_separator, help="What parts the cells."),
+    click.option("--skip", type=click.IntRange(0), metavar="LINES", help="Lines above the table."),
+    click.option(
+        "--scale",
+        type=click.Choice(SCALES),
+        metavar="SCALE",
+        help=f"How columns of values become attributes: {', '.join(SCALES)}.",
+    ),
+    click.option(
+        "--column",
+        "columns",
+        metavar="COLUMN=SCALE",
+        multiple=True,
+        callback=_assignments,
+        help="The scale of one column.",
+    ),
+    click.option(
+        "--values",
+        "orders",
+        metavar="COLUMN=A,B,C",
+        multiple=True,
+        callback=_orders,
+        help="A column's values, from the lowest up.",
+    ),
+    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark of numbers."),
+]
+
+
+def reading(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options for context files, gathered in its argument `reading`."""
+
+    @wraps(command)
+    def with_reading(**given: Any) -> None:
+        keys = ["format", "encoding", "transpose", *(field.name for field in fields(Options))]
+        chosen = {key: value for key in keys if (value := given.pop(key)) is not None}
+        command(reading=chosen, **given)
+
+    result: Callable[..., None] = with_reading
+    for option in reversed(_READING):
+        result = option(result)
+    return result

@@ -34,11 +34,10 @@ def reads_store(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the argument STORE, and call it with one revision of that store or file."""
 
     @options.store
-    @options.format
-    @options.encoding
+    @options.reading
     @wraps(command)
-    def with_store(path: str, format: str | None, encoding: str | None, **others: Any) -> None:
-        with _for_reading(path, format, encoding) as store, store.snapshot():
+    def with_store(path: str, reading: options.Reading, **others: Any) -> None:
+        with _for_reading(path, reading) as store, store.snapshot():
             command(store, **others)
 
     return with_store
@@ -48,30 +47,40 @@ def reads_context(command: Callable[..., None]) -> Callable[..., None]:
     """Like `reads_store`, for a command that needs only the relation. It holds no lock."""
 
     @options.store
-    @options.format
-    @options.encoding
+    @options.reading
     @wraps(command)
-    def with_context(path: str, format: str | None, encoding: str | None, **others: Any) -> None:
-        if format is None and not _is_context_file(path):
+    def with_context(path: str, reading: options.Reading, **others: Any) -> None:
+        if _is_store(path, reading):
             with aocstore.open(path, readonly=True) as store:
                 context = store.context()
         else:
-            context = aocstore.read(path, format, encoding)
+            context = aocstore.read(path, **reading)
         command(context, **others)
 
     return with_context
 
 
 @contextmanager
-def _for_reading(path: str, format: str | None, encoding: str | None) -> Iterator["Store"]:
-    if format is None and not _is_context_file(path):
+def _for_reading(path: str, reading: options.Reading) -> Iterator["Store"]:
+    if _is_store(path, reading):
         with aocstore.open(path, readonly=True) as store:
             yield store
     else:
-        context = aocstore.read(path, format, encoding)
+        context = aocstore.read(path, **reading)
         with TemporaryDirectory() as folder, aocstore.open(Path(folder, "context.db")) as store:
             store.load(context)
             yield store
+
+
+def _is_store(path: str, reading: options.Reading) -> bool:
+    if "format" in reading or _is_context_file(path):
+        return False
+    if reading:
+        raise InputError(
+            f"{path} is taken for a store, but the options are for a context file; "
+            "if it is one, name its format with --format"
+        )
+    return True
 
 
 def _is_context_file(path: str) -> bool:

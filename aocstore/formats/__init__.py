@@ -7,9 +7,8 @@ with its line ends.
 import logging
 import os
 from dataclasses import fields
-from importlib import import_module
 from pathlib import Path
-from types import ModuleType
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from aocstore.errors import InputError
@@ -25,7 +24,7 @@ __all__ = ["FORMATS", "WRITABLE", "format_of", "read", "write"]
 
 
 class Format(NamedTuple):
-    module: str  # imported only when such a file is met
+    module: str  # or module:object; imported only when such a file is met
     suffixes: tuple[str, ...]
     writable: bool = True
 
@@ -34,10 +33,10 @@ class Format(NamedTuple):
 FORMATS = {
     "jsonl": Format("jsonl", (".jsonl", ".ndjson")),
     "fimi": Format("fimi", (".dat", ".fimi")),
-    "pairs": Format("tables.pairs_csv", (".pairs.csv",)),
-    "pairs-tsv": Format("tables.pairs_tsv", (".pairs.tsv",)),
-    "csv": Format("tables.csv", (".csv",)),
-    "tsv": Format("tables.tsv", (".tsv", ".tab")),
+    "pairs": Format("tables.text:CSV_PAIRS", (".pairs.csv",)),
+    "pairs-tsv": Format("tables.text:TSV_PAIRS", (".pairs.tsv",)),
+    "csv": Format("tables.text:CSV", (".csv",)),
+    "tsv": Format("tables.text:TSV", (".tsv", ".tab")),
     "xlsx": Format("tables.xlsx", (".xlsx", ".xlsm"), writable=False),
     "cxt": Format("cxt", (".cxt", ".ctx")),
     "cex": Format("cex", (".cex",)),
@@ -99,6 +98,8 @@ def write(context: "Context", path: FilePath, format: str | None = None) -> None
     format = _chosen(path, format)
     if format not in WRITABLE:
         raise InputError(f"{format} can only be read; choose from {', '.join(WRITABLE)}")
+    if format == "pairs" and format_of(path) in ("tsv", "pairs-tsv"):
+        format = "pairs-tsv"
     save(_module(format).lines(context), path)
 
 
@@ -116,5 +117,5 @@ def _chosen(path: FilePath, format: str | None) -> str:
     return format
 
 
-def _module(format: str) -> ModuleType:
-    return import_module(f"{__name__}.{FORMATS[format].module}")
+def _module(format: str) -> Any:
+    return resolve_name(f"{__name__}.{FORMATS[format].module}")

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from aocstore.errors import InputError
-from aocstore.names import quoted
+from aocstore.names import check_count, quoted
 
 CHOICES = {
     "duplicates": ("error", "merge"),
     "layout": ("cross", "pairs"),
-    "decimal": (".", ","),
+    "header": (True, False),
+    "object_names": (True, False),
 }
 
 
@@ -25,7 +26,7 @@ class Options:
     layout: Literal["cross", "pairs"] = "cross"
     header: bool | None = None
     """Whether a table starts with the names of its columns."""
-    object_names: bool = True
+    object_names: bool | None = None
     """Whether a table's first column names the objects."""
     separator: str | None = None
     skip: int = 0
@@ -42,3 +43,9 @@ class Options:
             if value not in choices and value != getattr(Options, option):
                 listed = " or ".join(map(repr, choices))
                 raise InputError(f"{option} must be {listed}, not {quoted(value)}")
+        check_count(self.skip, "lines to skip")
+        separator = self.separator
+        if separator is not None and (
+            not isinstance(separator, str) or len(separator) != 1 or separator in '"\r\n\0 '
+        ):
+            raise InputError(f"the separator must be one sign or a tab, not {quoted(separator)}")

@@ -5,6 +5,7 @@ import logging
 import os
 import sys
 import zlib
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from io import BufferedIOBase, BufferedReader
@@ -151,19 +152,21 @@ _OVERRIDE = "name its encoding with --encoding (encoding= in Python)"
 
 
 def _decode_unknown(source: str, content: bytes) -> str:
-    from charset_normalizer import from_bytes
+    from bs4.dammit import UnicodeDammit
 
-    # Left to itself, the library would obey a name such as "charset=cp1252" among the data.
-    match = from_bytes(
-        content, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False
-    ).best()
-    if match is None:
+    if content in (b"", BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE):
+        return ""  # The library takes an empty result for a failure.
+    # It obeys a byte-order mark, then tries these in order. Statistics would fail on a table of
+    # signs, and a guess that the library makes beyond these is refused.
+    decoded = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"])
+    found = decoded.original_encoding or "utf-8"
+    if decoded.contains_replacement_characters or not found.startswith(("utf-", "cp1252")):
         raise InputError(f"{source}: the file is not UTF-8, UTF-16 or Windows-1252; {_OVERRIDE}")
-    if match.encoding == "cp1252":
+    if found == "cp1252":
         _log.warning(
             "%s is not UTF-8, so it is read as Windows-1252; if not, %s", source, _OVERRIDE
         )
-    return str(match)
+    return decoded.unicode_markup or ""
 
 
 def _split(text: str) -> list[str]:

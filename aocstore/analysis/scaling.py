@@ -1,0 +1,202 @@
+"""Turns columns of values into attributes (Ganter and Wille, Formal Concept Analysis, 1.3)."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from aocstore import limits, names
+from aocstore.analysis.cells import CellError, mark, ranks, text_of
+from aocstore.analysis.scales import RELATIONS, SCALES
+from aocstore.context import Context
+from aocstore.errors import InputError, TooLargeError
+from aocstore.family import Family, Indices, offsets
+from aocstore.names import quoted
+
+
+class Column(NamedTuple):
+    name: str
+    rows: Sequence[int]
+    values: Sequence[str]
+    """The value in each of `rows`. An empty one gives no attribute."""
+
+
+class _Extent(NamedTuple):
+    attribute: str
+    rows: Indices  # a view, so that the size of a result is known before it takes memory
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """The choice of a scale for each column."""
+
+    default: str
+    columns: Mapping[str, str]
+    orders: Mapping[str, Sequence[object]]
+    decimal: str | None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.columns, Mapping) or not isinstance(self.orders, Mapping):
+            raise InputError("columns and orders must be mappings from the names of columns")
+        for chosen in (self.default, *self.columns.values()):
+            if chosen not in SCALES:
+                raise InputError(
+                    f"there is no scale {quoted(chosen)}; choose from {', '.join(SCALES)}"
+                )
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"decimal must be '.' or ',', not {quoted(self.decimal)}")
+
+    def apply(
+        self, columns: Sequence[Column], table: str, place: Callable[[int], str]
+    ) -> tuple[list[str], Family]:
+        """Return the attributes and the rows of each. `table` and `place` start the messages."""
+        known = [column.name for column in columns]
+        if unknown := sorted({*self.columns, *self.orders}.difference(known), key=str):
+            raise InputError(
+                f"{table} has no column of values {quoted(unknown[0])}; it has {quoted(known)}"
+            )
+        extents: list[_Extent] = []
+        for column in columns:
+            try:
+                extents += self._extents(column)
+            except CellError as error:
+                at = [value.strip() for value in column.values].index(error.value)
+                raise InputError(
+                    f"{place(column.rows[at])}: the column {quoted(column.name)} has "
+                    f"{quoted(error.value)}, {error.cause}"
+                ) from None
+        starts = offsets(np.array([len(extent.rows) for extent in extents], np.int64))
+        if starts[-1] > limits.SCALED_INCIDENCES:
+            raise TooLargeError(
+                f"{table} would have {starts[-1]:,} incidences with these scales; the limit is "
+                f"{limits.SCALED_INCIDENCES:,}, so round or skip the columns with many values"
+            )
+        try:
+            attributes = names.distinct([extent.attribute for extent in extents], "attribute")
+        except InputError as error:
+            raise InputError(f"{table} cannot be scaled: {error}") from None
+        rows = np.concatenate([np.empty(0, np.int32), *(extent.rows for extent in extents)])
+        return attributes, Family(starts, rows)
+
+    def _extents(self, column: Column) -> Iterator[_Extent]:
+        chosen = self.columns.get(column.name, self.default)
+        if chosen == "cross" and column.name in self.orders and column.name not in self.columns:
+            chosen = "ordinal"
+        if chosen == "skip":
+            return
+        # `strip` would turn a `Number` into plain text.
+        trimmed = {
+            cell: cell if cell == cell.strip() else cell.strip()
+            for cell in dict.fromkeys(column.values)
+        }
+        values = [value for value in dict.fromkeys(trimmed.values()) if value]
+        labels, levels = self._levels(column.name, chosen, values)
+        level_of = {cell: levels.get(value, len(labels)) for cell, value in trimmed.items()}
+        codes = np.fromiter(map(level_of.__getitem__, column.values), np.int32)
+        groups = Family.grouped(codes, len(labels) + 1)
+        rows, starts = np.asarray(column.rows, np.int32)[groups.items], groups.starts.tolist()
+        if chosen == "cross":
+            yield _Extent(column.name, rows[: starts[1]])
+            return
+        for relation in RELATIONS[chosen]:
+            for level, label in enumerate(labels):
+                first = 0 if relation == "<=" else level
+                end = len(labels) if relation == ">=" else level + 1
+                yield _Extent(f"{column.name}{relation}{label}", rows[starts[first] : starts[end]])
+
+    def _levels(
+        self, column: str, chosen: str, values: list[str]
+    ) -> tuple[list[str], dict[str, int]]:
+        """Return the name of each level from the lowest up, and the level of each value."""
+        if chosen == "cross":
+            if odd := [value for value in values if mark(value) is None]:
+                cause = "which is neither yes nor no; give it a scale with --column COLUMN=nominal"
+                raise CellError(odd[0], f"{cause} (columns= in Python)")
+            return [column], {value: 0 for value in values if mark(value)}
+        if column in self.orders:
+            order = _listed_order(column, self.orders[column])
+            levels = dict(zip(order, count()))
+            if odd := [value for value in values if value not in levels]:
+                raise CellError(odd[0], f"which is not in its order {quoted(order)}")
+            return order, levels
+        if chosen == "nominal":
+            return values, dict(zip(values, count()))
+        keys: Mapping[str, Any] = ranks(values, self.decimal)
+        first_spelling = {keys[value]: value for value in reversed(values)}
+        level_of = dict(zip(sorted(first_spelling), count()))
+        labels = [first_spelling[key] for key in level_of]
+        return labels, {value: level_of[key] for value, key in keys.items()}
+
+
+def _listed_order(column: str, given: Sequence[object]) -> list[str]:
+    if isinstance(given, Sequence | np.ndarray) and not isinstance(given, str | bytes):
+        order = [text_of(value).strip() for value in given]
+        if all(order) and len(set(order)) == len(order):
+            return order
+    raise InputError(
+        f"the order of {quoted(column)} must be a list of different values, not {quoted(given)}"
+    )
+
+
+def scale(
+    table: Any,
+    scale: str = "nominal",
+    *,
+    columns: Mapping[str, str] | None = None,
+    orders: Mapping[str, Sequence[object]] | None = None,
+    decimal: str | None = None,
+) -> Context:
+    """Make a context from a pandas data frame, or a mapping of objects to {column: value}.
+
+    `scale` serves the columns that `columns` gives no other. `orders` lists a column's values
+    from the lowest up, where they are not numbers. `decimal` is the decimal mark of numbers given
+    as text. A missing value gives no attribute, and all attributes are declared.
+
+    >>> birds = {"owl": {"diet": "mice", "eggs": 4}, "hen": {"diet": "seeds", "eggs": 12}}
+    >>> scale(birds, columns={"eggs": "ordinal"}).attributes
+    ('diet=mice', 'diet=seeds', 'eggs<=4', 'eggs<=12')
+    """
+    scaling = Scaling(scale, columns or {}, orders or {}, decimal)
+    if isinstance(table, Mapping):
+        labels, cells = list(table), _mapping_columns(table)
+    elif hasattr(table, "columns") and hasattr(table, "index"):
+        labels = list(table.index)
+        cells = [
+            Column(text_of(name), range(len(labels)), list(map(text_of, series.array)))
+            for name, series in table.items()
+        ]
+        orders = _category_orders(table) | dict(scaling.orders)
+        scaling = Scaling(scale, scaling.columns, orders, decimal)
+    else:
+        raise InputError(f"expected a data frame or a mapping of rows, not {type(table).__name__}")
+    objects = names.distinct([str(text_of(label)) for label in labels], "object")
+    names.distinct([column.name for column in cells], "attribute")
+    attributes, extents = scaling.apply(
+        cells, "the table", lambda row: f"the row of {quoted(objects[row])}"
+    )
+    attributes = list(map(str, attributes))
+    return Context.from_rows(objects, attributes, extents.transposed(len(objects)), attributes)
+
+
+def _mapping_columns(table: Mapping[Any, Any]) -> list[Column]:
+    columns: dict[object, tuple[list[int], list[str]]] = {}
+    for position, (name, row) in enumerate(table.items()):
+        if not isinstance(row, Mapping):
+            raise InputError(
+                f"the row of {quoted(name)} must map columns to values, not be {quoted(row)}"
+            )
+        for column, value in row.items():
+            rows, values = columns.setdefault(column, ([], []))
+            rows.append(position)
+            values.append(text_of(value))
+    return [Column(text_of(name), *cells) for name, cells in columns.items()]
+
+
+def _category_orders(frame: Any) -> dict[str, Sequence[object]]:
+    return {
+        text_of(name): list(kind.categories)
+        for name, kind in frame.dtypes.items()
+        if getattr(kind, "ordered", False)
+    }

@@ -1,0 +1,245 @@
+"""Finds the table among the cells of a sheet, and passes its body on in batches."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, compress, count, cycle, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from aocstore import names
+from aocstore.context import Context
+from aocstore.errors import InputError
+from aocstore.family import Family, Integers
+from aocstore.formats.options import Options
+from aocstore.formats.rows import MERGE_HINT
+from aocstore.formats.text import located
+from aocstore.names import quoted
+
+Batch = tuple[Sequence[int], list[list[str]]]
+"""Rows of cells, after the line on which each starts."""
+
+NO_NAMES_HINT = "if the first column holds no names, use --no-object-names (object_names=False)"
+_SKIP_HINT = "if the table starts lower, use --skip LINES"
+_HEAD_ROWS = 30
+
+_log = logging.getLogger(__name__)
+
+
+class Grid(NamedTuple):
+    source: str
+    batches: Iterator[Batch]
+    names: Callable[[list[str]], list[str]] = lambda cells: cells
+    """Turns trimmed cells into the names that they stand for."""
+
+    def error(self, line: int, cause: object) -> InputError:
+        return located(self.source, line, cause)
+
+
+class _Row(NamedTuple):
+    line: int
+    cells: list[str]
+    filled: list[int]
+
+
+class Part(NamedTuple):
+    """Consecutive rows of the body."""
+
+    lines: Sequence[int]
+    objects: list[str]
+    cells: list[str]
+    """Row after row, one for each of the table's `columns`."""
+
+
+class Table:
+    """The cells without the title, the empty rows and the empty columns around them."""
+
+    def __init__(self, grid: Grid, options: Options) -> None:
+        self.grid, self.options = grid, options
+        self.has_names = options.object_names is not False
+        head = self._without_title(self._head())
+        self.is_empty = not head
+        self.line = head[0].line if head else 1
+        header = [cell.strip() for cell in head[0].cells] if head else []
+        self._body = head if options.header is False else head[1:]
+        self._left = min((row.filled[0] for row in head), default=0)
+        self.lacks_corner = False
+        if options.header is False:
+            end = max((row.filled[-1] + 1 for row in head), default=0)
+            if options.layout == "cross":
+                end = len(header)
+            header = [""] * (self._left + self.has_names)
+            header += map(str, range(end - len(header)))
+        elif head and self.has_names:
+            if not self._body:
+                self._left = max(self._left - 1, 0)
+            elif header[self._left] and len(self._body[0].cells) == len(header) + 1:
+                self.lacks_corner = options.layout == "cross"
+                header[self._left : self._left] = [""] * self.lacks_corner
+        self.corner = header[self._left] if header and self.has_names else ""
+        first = self._left + self.has_names
+        self._kept = [at >= first and bool(name) for at, name in enumerate(header)]
+        self._places = list(compress(count(1), self._kept))
+        self._least = max(self._places, default=first)
+        self.columns = grid.names(list(compress(header, self._kept)))
+        self.check_names(self.columns, "attribute", lambda _: self.line)
+
+    def _head(self) -> list[_Row]:
+        head: list[_Row] = []
+        for lines, rows in self.grid.batches:
+            for at, (line, cells) in enumerate(zip(lines, rows, strict=True)):
+                if len(head) == _HEAD_ROWS:
+                    self._rest: list[Batch] = [(lines[at:], rows[at:])]
+                    return head
+                if filled := list(compress(count(), map(str.strip, cells))):
+                    head.append(_Row(line, cells, filled))
+        self._rest = []
+        return head
+
+    def _without_title(self, head: list[_Row]) -> list[_Row]:
+        for at, (row, following) in enumerate(pairwise(head)):
+            left = min(other.filled[0] for other in head[at + 1 :])
+            right = max(other.filled[-1] for other in head[at + 1 :])
+            text = row.cells[row.filled[0]].strip()
+            is_set_apart = text.startswith("#") or following.line > row.line + 1
+            if len(row.filled) == 1:
+                is_title = right > left and (is_set_apart or self.options.header is not False)
+            else:
+                is_title = is_set_apart and row.filled[-1] < right - 1
+            if not is_title or row.filled[0] > left:
+                return head[at:]
+            _log.warning(
+                "%s:%d: %s is taken as a title, and skipped",
+                *(self.grid.source, row.line, quoted(text)),
+            )
+        return head[-1:]
+
+    def parts(self) -> Iterator[Part]:
+        """Yield the body, once. A row of another width or a cell without a name is refused."""
+        width, seen = len(self._kept), 0
+        unnamed = [not kept for kept in self._kept]
+        if self.has_names and unnamed:
+            unnamed[self._left] = False
+        first = [row.line for row in self._body], [row.cells for row in self._body]
+        for lines, rows in chain([first], self._rest, self.grid.batches):
+            cells = list(chain.from_iterable(rows))
+            objects = list(map(str.strip, cells[self._left :: width or 1]))
+            if not all(objects) or set(map(len, rows)) != {width}:
+                lines, rows = self._evened(lines, rows)
+                cells = list(chain.from_iterable(rows))
+                objects = list(map(str.strip, cells[self._left :: width or 1]))
+            if not rows:
+                continue
+            if any(unnamed):
+                if "".join(compress(cells, cycle(unnamed))).strip():
+                    raise self._nameless(lines, rows, unnamed)
+                cells = list(compress(cells, cycle(self._kept)))
+            elif self.has_names:
+                del cells[::width]
+            if not self.has_names:
+                objects = list(map(str, range(seen, seen + len(rows))))
+                seen += len(rows)
+            yield Part(lines, self.grid.names(objects), cells)
+
+    def _evened(self, lines: Sequence[int], rows: list[list[str]]) -> Batch:
+        """Drop the empty rows, and bring the others to the width of the header."""
+        width = len(self._kept)
+        kept_lines, kept_rows = [], []
+        for line, row in zip(lines, rows, strict=True):
+            # Without names, a row of separators is an object that has no attributes.
+            if not "".join(row).strip() and (self.has_names or len(row) < max(self._least, 2)):
+                continue
+            if len(row) < self._least or "".join(row[width:]).strip():
+                cause = f"the row has {len(row)} cell{'s' * (len(row) != 1)}"
+                raise self.grid.error(
+                    line,
+                    f"{cause}, but line {self.line} makes the table {self._least} wide"
+                    + f"; {_SKIP_HINT}" * (len(row) > width),
+                )
+            if self.has_names and not row[self._left].strip():
+                raise self.grid.error(line, f"the row has no name; {NO_NAMES_HINT}")
+            kept_lines.append(line)
+            kept_rows.append(row[:width] + [""] * (width - len(row)))
+        return kept_lines, kept_rows
+
+    def _nameless(
+        self, lines: Sequence[int], rows: list[list[str]], unnamed: list[bool]
+    ) -> InputError:
+        line, place, cell = next(
+            (line, place, cell)
+            for line, row in zip(lines, rows, strict=True)
+            for place, cell in compress(enumerate(row, 1), unnamed)
+            if cell.strip()
+        )
+        return self.grid.error(
+            line,
+            f"column {place} has {quoted(cell)}, but no name on line {self.line}; {_SKIP_HINT}",
+        )
+
+    def place(self, column: int) -> str:
+        return f"column {self._places[column]} ({quoted(self.columns[column])})"
+
+    def check_names(self, given: list[str], kind: str, line_of: Callable[[int], int]) -> None:
+        try:
+            names.check_names(given, kind)
+        except InputError:
+            for position, name in enumerate(given):
+                try:
+                    names.check_name(name, kind)
+                except InputError as error:
+                    raise self.grid.error(line_of(position), error) from None
+
+    def check_shape(self, last_column_is_used: bool) -> None:
+        """Refuse the shapes that have a second reading."""
+        if not self.columns and not self.is_empty and self.corner != "object":
+            raise self.grid.error(
+                self.line,
+                "the table has only one column; if its separator is not a comma, semicolon or "
+                "tab, name it with --separator",
+            )
+        if self.lacks_corner and not last_column_is_used:
+            raise self.grid.error(
+                self.line,
+                "the header is one cell shorter than the rows, whose last column is empty; add a "
+                "separator at its start if it has no corner cell, or else at its end",
+            )
+
+    def check_distinct_columns(self, hint: str) -> None:
+        if repeat := _first_repeat(self.columns):
+            first, second = repeat
+            cause = f"{self.place(second)} has the name of column {self._places[first]}"
+            raise self.grid.error(self.line, f"{cause}; {hint}")
+
+    def context(
+        self,
+        objects: list[str],
+        lines: Sequence[int],
+        attributes: list[str],
+        crosses: tuple[Integers, Integers],
+    ) -> Context:
+        """Make a context of (row, column) positions, in which equal names are one or an error."""
+        self.check_names(objects, "object", lines.__getitem__)
+        if self.options.duplicates != "merge" and (repeat := _first_repeat(objects)):
+            first, second = repeat
+            cause = f"the object {quoted(objects[first])} is already on line {lines[first]}"
+            raise self.grid.error(lines[second], f"{cause}; {MERGE_HINT}; {NO_NAMES_HINT}")
+        objects, owners = _merged(objects, crosses[0])
+        attributes, items = _merged(attributes, crosses[1])
+        rows = Family.from_pairs(owners, items, len(objects))
+        return Context.from_rows(objects, attributes, rows, attributes)
+
+
+def _first_repeat(given: list[str]) -> tuple[int, int] | None:
+    if len(set(given)) < len(given):
+        seen: dict[str, int] = {}
+        for position, name in enumerate(given):
+            if seen.setdefault(name, position) != position:
+                return seen[name], position
+    return None
+
+
+def _merged(given: list[str], positions: Integers) -> tuple[list[str], Integers]:
+    if len(set(given)) == len(given):
+        return given, positions
+    merged = dict(zip(dict.fromkeys(given), count()))
+    return list(merged), np.fromiter(map(merged.__getitem__, given), np.int32)[positions]
