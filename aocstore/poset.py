@@ -111,6 +111,12 @@ class Poset:
     def __repr__(self) -> str:
         return f"<Poset of {len(self):,} concepts and {self.edge_count:,} edges>"
 
+    def _repr_svg_(self) -> str | None:
+        """Give Jupyter a picture, or None to make it show the `repr`."""
+        from aocstore.drawing.pictures import notebook_svg
+
+        return notebook_svg(self)
+
     @property
     def edge_count(self) -> int:
         return len(self.diagram.covers.items)
