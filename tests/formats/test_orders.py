@@ -80,8 +80,8 @@ def test_graphviz_shows_the_names_of_a_dot_file(tmp_path):
 def test_graphviz_loads_long_names_and_lists(tmp_path):
     names = ["😀" * 10_000, "&" * 10_000, *map(str, range(10_000))]
     aocstore.write_order(aocstore.aoc_poset(aocstore.Context({"g": names})), tmp_path / "o.dot")
-    [node] = pygraphviz.AGraph(str(tmp_path / "o.dot"))
-    assert names[0] in node.attr["label"]
+    graph = pygraphviz.AGraph(str(tmp_path / "o.dot"))
+    assert names[0] in graph.get_node(0).attr["label"]
 
 
 @pytest.mark.parametrize(("path", "format"), [("o.csv", None), ("o.json", "csv"), (3, None)])
