@@ -13,7 +13,7 @@ from aocstore.cli.phrases import counted, plain
 from aocstore.cli.stores import reads_context, reads_store
 from aocstore.drawing import graphviz
 from aocstore.errors import InputError, TooLargeError
-from aocstore.formats import WRITABLE, format_of
+from aocstore.formats import FORMATS, WRITABLE, format_of
 from aocstore.formats.orders import ORDER_FORMATS, order_format_of
 from aocstore.formats.saving import STANDARD_OUTPUT
 from aocstore.formats.targets import check_apart, check_path
@@ -102,7 +102,7 @@ def export(
 
     if lattice:
         reads_context(write_lattice)(**source)
-    elif order or to not in WRITABLE:
+    elif order or to not in FORMATS:
         reads_store(lambda store: write_order(store.poset()))(**source)
     else:
         reads_context(write_context)(**source)

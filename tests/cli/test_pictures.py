@@ -20,6 +20,7 @@ def test_the_suffix_or_an_option_chooses_what_is_exported(cli, zoo):
 
 def test_wrong_calls_name_the_way_out(cli, zoo):
     assert "--to" in cli.refusal("export", "zoo.db", "z.svg")
+    assert "only be read" in cli.refusal("export", "zoo.db", "z.xlsx")
     assert "graphml" in cli.refusal("export", "zoo.db", "z.csv", "--order", status=2)
     assert "--lattice" in cli.refusal("export", "zoo.db", "z.dot", "--min-support", "2", status=2)
     assert "--around" in cli.refusal("draw", "zoo.db", "z.svg", "--depth", "2", status=2)
