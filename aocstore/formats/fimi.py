@@ -1,11 +1,18 @@
 """FIMI: one object a line, named by its position from 0, with attributes between blanks."""
 
 import logging
+import re
+from collections.abc import Iterator
+
+import numpy as np
 
 from aocstore.context import Context
+from aocstore.formats import writing
 from aocstore.formats.options import Options
 from aocstore.formats.rows import Rows
 from aocstore.formats.text import Source
+
+_BLANK: writing.Rule = (re.compile(r"\s"), "has a blank or a line break")
 
 _log = logging.getLogger(__name__)
 
@@ -22,3 +29,20 @@ def parse(source: Source, options: Options) -> Context:
             len(text.lines),
         )
     return rows.context()
+
+
+def lines(context: Context) -> Iterator[str]:
+    """Write the objects in the order of their numbers, which must be their names."""
+    places = {str(place): place for place in range(len(context.objects))}
+    if stray := next((name for name in context.objects if name not in places), None):
+        raise writing.misfit("fimi", "object", stray, "has a name other than its row's number")
+    writing.check_side("fimi", "attribute", context.attributes, _BLANK, writing.LEADING_MARK)
+    is_unused = np.ones(len(context.attributes), np.bool_)
+    is_unused[context.rows.items] = False
+    if is_unused.any():
+        unused = context.attributes[is_unused.argmax()]
+        raise writing.misfit("fimi", "attribute", unused, "has no object")
+    order = np.argsort([places[name] for name in context.objects])
+    rows = writing.spelled_rows(context.rows.take(order), context.attributes)
+    for name, row in zip(places, rows, strict=True):
+        yield writing.checked_line(" ".join(row) + "\n", name)

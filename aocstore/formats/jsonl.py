@@ -1,22 +1,34 @@
-"""JSON Lines: one `{"object": name, "attributes": [names], "data": optional}` a line."""
+"""JSON Lines: one `{"object": name, "attributes": [names], "data": optional}` a line.
 
+A line `{"declared": [names]}` declares attributes.
+"""
+
+from collections.abc import Iterator
+from itertools import count
+
+import numpy as np
 import orjson
 
+from aocstore import names
 from aocstore.context import Context
 from aocstore.errors import InputError
+from aocstore.formats import writing
 from aocstore.formats.options import Options
 from aocstore.formats.records import check_record, parse_json
 from aocstore.formats.rows import Rows
 from aocstore.formats.text import Source, located
 
+_DECLARED_ON_A_LINE = 1000  # so that even the longest names stay within the limit of a line
+
 
 def parse(source: Source, options: Options) -> Context:
     text = source.text()
     rows = Rows(source.name, options.duplicates)
+    declared: list[str] = []
     for number, line in text.filled_lines():
         if not _add_plain_row(rows, number, line):
-            _add_any_row(rows, number, line)
-    return rows.context()
+            _add_any_line(rows, declared, number, line)
+    return _declaring(rows.context(), declared) if declared else rows.context()
 
 
 def _add_plain_row(rows: Rows, number: int, line: str) -> bool:
@@ -41,11 +53,40 @@ def _add_plain_row(rows: Rows, number: int, line: str) -> bool:
     return False
 
 
-def _add_any_row(rows: Rows, number: int, line: str) -> None:
+def _add_any_line(rows: Rows, declared: list[str], number: int, line: str) -> None:
     try:
-        record = check_record(parse_json(line), ("object", "attributes"), ("data",))
+        value = parse_json(line)
+        if isinstance(value, dict) and value.keys() == {"declared"}:
+            declared += names.checked(value["declared"], "attribute")
+            return
+        record = check_record(value, ("object", "attributes"), ("data",))
     except InputError as error:
         raise located(rows.source, number, error) from None
-    rows.add(number, record["object"], record["attributes"])
+    name = record["object"]
+    rows.add(number, name, record["attributes"])
     if "data" in record:
-        rows.data[record["object"]] = record["data"]
+        data = record["data"]
+        if rows.data.setdefault(name, data) != data:
+            cause = f"the object {names.quoted(name)} has other data on an earlier line"
+            raise located(rows.source, number, cause)
+
+
+def _declaring(context: Context, declared: list[str]) -> Context:
+    """Declare these attributes, and list them first."""
+    places = dict(zip(dict.fromkeys([*declared, *context.attributes]), count()))
+    rows = context.rows.renamed(np.array([places[name] for name in context.attributes], np.int32))
+    return Context.from_rows(context.objects, list(places), rows, declared, context.data)
+
+
+def lines(context: Context) -> Iterator[str]:
+    declared = [
+        writing.json_string(name) for name in context.attributes if name in context.declared
+    ]
+    for start in range(0, len(declared), _DECLARED_ON_A_LINE):
+        yield f'{{"declared": [{", ".join(declared[start : start + _DECLARED_ON_A_LINE])}]}}\n'
+    rows = writing.spelled_rows(context.rows, list(map(writing.json_string, context.attributes)))
+    for name, row in zip(context.objects, rows, strict=True):
+        line = f'{{"object": {writing.json_string(name)}, "attributes": [{", ".join(row)}]'
+        if name in context.data:
+            line += f', "data": {names.encode_data(context.data[name], name) or "null"}'
+        yield writing.checked_line(line + "}\n", name)

@@ -1,0 +1,81 @@
+"""What the writers of tools' files share: the names that fit, and rows as text."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+import orjson
+
+from aocstore import limits
+from aocstore.context import Context
+from aocstore.errors import InputError, TooLargeError
+from aocstore.family import Family
+from aocstore.names import quoted
+
+Rule = tuple[re.Pattern[str], str]
+"""A pattern that no name may have, and what a name with it is said to do."""
+
+PADDED: Rule = (re.compile(r"\A\s|\s\Z"), "starts or ends with a blank")
+LINE_BREAK: Rule = (re.compile(r"[\r\n]"), "has a line break")
+LEADING_MARK: Rule = (re.compile(r"\A\ufeff"), "starts with a byte-order mark")
+
+
+def misfit(format: str, kind: str, name: str, cause: str) -> InputError:
+    return InputError(
+        f"the {kind} {quoted(name)} {cause}, which the format {format} cannot hold; jsonl can"
+    )
+
+
+def check_side(format: str, kind: str, names: Sequence[str], *rules: Rule) -> None:
+    for pattern, cause in rules:
+        if name := next(filter(pattern.search, names), None):
+            raise misfit(format, kind, name, cause)
+
+
+def check_fit(format: str, context: Context, *rules: Rule) -> None:
+    """Refuse a name that breaks a rule, or that reading would trim."""
+    check_side(format, "object", context.objects, *rules, PADDED)
+    check_side(format, "attribute", context.attributes, *rules, PADDED)
+
+
+def json_string(name: str) -> str:
+    return orjson.dumps(str(name)).decode()
+
+
+def checked_line(line: str, name: str) -> str:
+    """Refuse an object's line if it is too long to be read again."""
+    if 4 * len(line) > limits.LINE_LENGTH and len(line.encode()) > limits.LINE_LENGTH:
+        raise TooLargeError(
+            f"the line of the object {quoted(name)} is longer than the limit of "
+            f"{limits.LINE_LENGTH:,} bytes; cex holds rows of any length"
+        )
+    return line
+
+
+def spelled_rows(rows: Family, spellings: Sequence[str]) -> Iterator[list[str]]:
+    """Yield each row with `spellings[m]` in place of attribute `m`."""
+    words = np.array(spellings, object)
+    for start, end in pairwise(rows.starts.tolist()):
+        yield words[rows.items[start:end]].tolist()
+
+
+def table_rows(format: str, context: Context, blank: str, mark: str) -> Iterator[str]:
+    """Return a line for each object, with the ASCII cell `blank` or `mark` for each attribute.
+
+    A table too large to be read again is refused at once.
+    """
+    size = len(context.objects) * len(context.attributes) * len(blank)
+    if size > limits.FILE_SIZE:
+        raise TooLargeError(
+            f"the format {format} spells out every cell, here in {size:,} bytes, and the limit "
+            f"is {limits.FILE_SIZE:,}; jsonl, cex and json hold only the crosses"
+        )
+    empty = np.full(len(context.attributes), blank.encode())
+
+    def line(position: int) -> str:
+        cells = empty.copy()
+        cells[context.rows.at(position)] = mark.encode()
+        return cells.tobytes().decode() + "\n"
+
+    return map(line, range(len(context.objects)))
