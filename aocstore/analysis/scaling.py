@@ -1,9 +1,11 @@
 """Turns columns of values into attributes (Ganter and Wille, Formal Concept Analysis, 1.3)."""
 
+import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
@@ -14,6 +16,8 @@ from aocstore.context import Context
 from aocstore.errors import InputError, TooLargeError
 from aocstore.family import Family, Indices, offsets
 from aocstore.names import quoted
+
+_log = logging.getLogger(__name__)
 
 
 class Column(NamedTuple):
@@ -122,12 +126,25 @@ class Scaling:
                 raise CellError(odd[0], f"which is not in its order {quoted(order)}")
             return order, levels
         if chosen == "nominal":
+            _report_lookalikes(column, values)
             return values, dict(zip(values, count()))
         keys: Mapping[str, Any] = ranks(values, self.decimal)
         first_spelling = {keys[value]: value for value in reversed(values)}
         level_of = dict(zip(sorted(first_spelling), count()))
         labels = [first_spelling[key] for key in level_of]
         return labels, {value: level_of[key] for value, key in keys.items()}
+
+
+def _report_lookalikes(column: str, values: list[str]) -> None:
+    seen: dict[str, str] = {}
+    for value in values:
+        plain = normalize("NFKC", value).casefold().removesuffix(".0").rstrip(".")
+        if seen.setdefault(plain, value) != value:
+            _log.warning(
+                "the column %s has both %s and %s, which are kept as different values",
+                *map(quoted, (column, seen[plain], value)),
+            )
+            return
 
 
 def _listed_order(column: str, given: Sequence[object]) -> list[str]:

@@ -80,7 +80,7 @@ def read(
         raise InputError(f"there is no option {quoted(unknown[0])}; choose from {', '.join(known)}")
     _log.info("Reading %s", label(path))
     context: Context = _module(format).parse(Source(path, encoding), Options(**options))
-    if not context.objects and not context.attributes:
+    if not context.objects:
         _log.warning("%s has no objects", label(path))
     return context.transpose() if transpose else context
 

@@ -12,4 +12,5 @@ def context_of(grid: Grid, options: Options) -> Context:
         if is_scaled or options.object_names is False:
             raise grid.error(1, "a list of pairs takes no scales and always names its objects")
         return pairs.parse(Table(grid, options))
-    return (valued if is_scaled else cross).parse(Table(grid, options))
+    parse = valued.parse if is_scaled else cross.parse
+    return parse(Table(grid, options))

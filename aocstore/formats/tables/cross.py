@@ -10,7 +10,7 @@ from aocstore.context import Context
 from aocstore.errors import InputError
 from aocstore.formats.rows import MERGE_HINT
 from aocstore.formats.tables.delimited import cells_of
-from aocstore.formats.tables.table import NO_NAMES_HINT, Part, Table
+from aocstore.formats.tables.table import NO_NAMES_HINT, Part, Table, looked_up
 from aocstore.names import quoted
 
 
@@ -22,10 +22,10 @@ def parse(table: Table) -> Context:
     last_column_is_used = False
     for part in table.parts():
         try:
-            flags = bytearray(map(marks.__getitem__, part.cells))
+            flags = bytearray(looked_up(marks, part.cells))
         except KeyError:
             marks |= _spellings(table, part)
-            flags = bytearray(map(marks.__getitem__, part.cells))
+            flags = bytearray(looked_up(marks, part.cells))
         crosses.append(np.flatnonzero(np.frombuffer(flags, np.bool_)) + len(objects) * width)
         objects += part.objects
         lines.extend(part.lines)
@@ -36,6 +36,12 @@ def parse(table: Table) -> Context:
     if table.options.duplicates != "merge":
         table.check_distinct_columns(MERGE_HINT)
     rows, columns = np.divmod(np.concatenate(crosses), width or 1)
+    if not table.has_names and not any(cell.strip() for cell in marks if not marks[cell]):
+        # Where blank means no, a row of separators is an object too, and counts for later names.
+        top = 0 if table.options.header is False else table.line
+        blanks = [line for line in table.blank_lines if line > top]
+        rows += np.searchsorted(blanks, np.asarray(lines)[rows])
+        objects = list(map(str, range(len(objects) + len(blanks))))
     return table.context(objects, lines, table.columns, (rows, columns))
 
 

@@ -4,6 +4,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import count, islice
+from struct import pack
 
 import numpy as np
 
@@ -11,8 +12,10 @@ from aocstore.context import Context
 from aocstore.errors import InputError
 from aocstore.family import Family
 from aocstore.formats.tables.delimited import cells_of
-from aocstore.formats.tables.table import Part, Table
+from aocstore.formats.tables.table import Part, Table, looked_up
 from aocstore.names import quoted
+
+_HEADER = ["object", "attribute"]
 
 
 class _Side:
@@ -25,36 +28,37 @@ class _Side:
 
     def add(self, part: Part, given: list[str]) -> None:
         known = len(self.positions)
-        self.found.fromlist(list(map(self.positions.__getitem__, given)))
+        self.found.frombytes(pack(f"{len(given)}i", *looked_up(self.positions, given)))
         new = list(islice(reversed(self.positions), len(self.positions) - known))[::-1]
         self.table.check_names(new, self.kind, lambda at: part.lines[given.index(new[at])])
 
 
 def parse(table: Table) -> Context:
-    if not table.is_empty:
-        _check_header(table)
+    is_reversed = not table.is_empty and _checked_header(table) == _HEADER[::-1]
     objects, attributes = _Side(table, "object"), _Side(table, "attribute")
     for part in table.parts():
         objects.add(part, part.objects)
         attributes.add(part, table.grid.names(list(map(str.strip, part.cells))))
+    if is_reversed:
+        objects, attributes = attributes, objects
     rows = Family.from_pairs(
         np.asarray(objects.found), np.asarray(attributes.found), len(objects.positions)
     )
     return Context.from_rows(list(objects.positions), list(attributes.positions), rows)
 
 
-def _check_header(table: Table) -> None:
+def _checked_header(table: Table) -> list[str]:
     if len(table.columns) != 1:
         width = len(table.columns) + 1
         raise table.grid.error(table.line, f"a list of pairs has 2 columns, but this has {width}")
     header = [name.lower().removesuffix("s") for name in (table.corner, *table.columns)]
-    is_usual = header == ["object", "attribute"]
-    if table.options.header is None and not is_usual:
+    if table.options.header is None and header not in (_HEADER, _HEADER[::-1]):
         raise table.grid.error(
             table.line,
             f"{quoted(table.corner)} and {quoted(table.columns[0])} may be a header or a pair; "
             "use --header or --no-header (header= in Python)",
         )
+    return header
 
 
 def lines(context: Context, separator: str) -> Iterator[str]:

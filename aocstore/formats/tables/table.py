@@ -1,13 +1,16 @@
 """Finds the table among the cells of a sheet, and passes its body on in batches."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import reduce
 from itertools import chain, compress, count, cycle, pairwise
+from operator import iadd, itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from aocstore import names
+from aocstore.analysis.cells import mark
 from aocstore.context import Context
 from aocstore.errors import InputError
 from aocstore.family import Family, Integers
@@ -22,6 +25,7 @@ Batch = tuple[Sequence[int], list[list[str]]]
 NO_NAMES_HINT = "if the first column holds no names, use --no-object-names (object_names=False)"
 _SKIP_HINT = "if the table starts lower, use --skip LINES"
 _HEAD_ROWS = 30
+_TOTALS = ("total", "totals", "grand total", "sum")
 
 _log = logging.getLogger(__name__)
 
@@ -57,6 +61,8 @@ class Table:
     def __init__(self, grid: Grid, options: Options) -> None:
         self.grid, self.options = grid, options
         self.has_names = options.object_names is not False
+        self.blank_lines: list[int] = []
+        """The lines of nothing but separators, which are not passed on."""
         head = self._without_title(self._head())
         self.is_empty = not head
         self.line = head[0].line if head else 1
@@ -68,6 +74,7 @@ class Table:
             end = max((row.filled[-1] + 1 for row in head), default=0)
             if options.layout == "cross":
                 end = len(header)
+                self._left = self._left if self.has_names else 0
             header = [""] * (self._left + self.has_names)
             header += map(str, range(end - len(header)))
         elif head and self.has_names:
@@ -93,6 +100,8 @@ class Table:
                     return head
                 if filled := list(compress(count(), map(str.strip, cells))):
                     head.append(_Row(line, cells, filled))
+                elif len(cells) > 1:
+                    self.blank_lines.append(line)
         self._rest = []
         return head
 
@@ -106,7 +115,7 @@ class Table:
                 is_title = right > left and (is_set_apart or self.options.header is not False)
             else:
                 is_title = is_set_apart and row.filled[-1] < right - 1
-            if not is_title or row.filled[0] > left:
+            if not is_title or mark(text) is not None or row.filled[0] > left:
                 return head[at:]
             _log.warning(
                 "%s:%d: %s is taken as a title, and skipped",
@@ -122,11 +131,11 @@ class Table:
             unnamed[self._left] = False
         first = [row.line for row in self._body], [row.cells for row in self._body]
         for lines, rows in chain([first], self._rest, self.grid.batches):
-            cells = list(chain.from_iterable(rows))
+            cells: list[str] = reduce(iadd, rows, [])
             objects = list(map(str.strip, cells[self._left :: width or 1]))
             if not all(objects) or set(map(len, rows)) != {width}:
                 lines, rows = self._evened(lines, rows)
-                cells = list(chain.from_iterable(rows))
+                cells = reduce(iadd, rows, [])
                 objects = list(map(str.strip, cells[self._left :: width or 1]))
             if not rows:
                 continue
@@ -146,8 +155,9 @@ class Table:
         width = len(self._kept)
         kept_lines, kept_rows = [], []
         for line, row in zip(lines, rows, strict=True):
-            # Without names, a row of separators is an object that has no attributes.
-            if not "".join(row).strip() and (self.has_names or len(row) < max(self._least, 2)):
+            if not "".join(row).strip():
+                if len(row) > 1:
+                    self.blank_lines.append(line)
                 continue
             if len(row) < self._least or "".join(row[width:]).strip():
                 cause = f"the row has {len(row)} cell{'s' * (len(row) != 1)}"
@@ -157,7 +167,8 @@ class Table:
                     + f"; {_SKIP_HINT}" * (len(row) > width),
                 )
             if self.has_names and not row[self._left].strip():
-                raise self.grid.error(line, f"the row has no name; {NO_NAMES_HINT}")
+                hint = f"; {NO_NAMES_HINT}" if self.options.layout == "cross" else ""
+                raise self.grid.error(line, f"the row has no name{hint}")
             kept_lines.append(line)
             kept_rows.append(row[:width] + [""] * (width - len(row)))
         return kept_lines, kept_rows
@@ -223,10 +234,20 @@ class Table:
             first, second = repeat
             cause = f"the object {quoted(objects[first])} is already on line {lines[first]}"
             raise self.grid.error(lines[second], f"{cause}; {MERGE_HINT}; {NO_NAMES_HINT}")
+        if objects and objects[-1].lower().rstrip(":") in _TOTALS:
+            _log.warning(
+                "%s:%d: %s is read as an object; remove the row if it sums up the others",
+                *(self.grid.source, lines[-1], quoted(objects[-1])),
+            )
         objects, owners = _merged(objects, crosses[0])
         attributes, items = _merged(attributes, crosses[1])
         rows = Family.from_pairs(owners, items, len(objects))
         return Context.from_rows(objects, attributes, rows, attributes)
+
+
+def looked_up(codes: Mapping[str, int], cells: list[str]) -> Sequence[int]:
+    """Return the code of each cell, in one call, which is quicker than `map`."""
+    return itemgetter(*cells)(codes) if len(cells) > 1 else [codes[cell] for cell in cells]
 
 
 def _first_repeat(given: list[str]) -> tuple[int, int] | None:

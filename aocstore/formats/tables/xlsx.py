@@ -38,8 +38,8 @@ def parse(source: Source, options: Options) -> Context:
     try:
         with ZipFile(BytesIO(content)) as archive:
             name = _checked_sheet(source.name, archive, options.context)
-        workbook = CalamineWorkbook.from_filelike(BytesIO(content), load_merged_cells=True)
-        sheet = workbook.get_sheet_by_name(name)
+        workbook = CalamineWorkbook.from_filelike(BytesIO(content))
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
         rows = sheet.to_python(skip_empty_area=False)
     except InputError:
         raise
