@@ -22,7 +22,7 @@ def set_up(purpose: str) -> None:
         ENVIRONMENT.mkdir(exist_ok=True)
         UNFINISHED.touch()
         run(sys.executable, "-m", "venv", ENVIRONMENT)
-    package = ".[dev]" if purpose == "test" else "."
+    package = ".[dev]" if purpose == "test" else ".[all]"
     run(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-e", package)
     # With PYTHONDONTWRITEBYTECODE set, every start would otherwise compile the source again.
     run(PYTHON, "-m", "compileall", "-q", "aocstore")

@@ -57,6 +57,7 @@ def _writes_out(command: _Job) -> _Job:
     help="The format of OUT, if not by suffix.",
 )
 @click.option("--order", is_flag=True, help="Write the order, where JSON would be the context.")
+@click.option("--simplify", type=click.Choice(["clarify", "reduce"]), help="Shrink the context.")
 @click.option("--full", is_flag=True, help="Add each concept's whole extent and intent.")
 @click.option(
     "--max-concepts",
@@ -68,6 +69,7 @@ def export(
     out: str,
     to: str | None,
     order: bool,
+    simplify: str | None,
     full: bool,
     lattice: bool,
     min_support: int,
@@ -87,7 +89,12 @@ def export(
     order = order or full or lattice
     to = _export_format(out, to, order)
 
+    if simplify and (order or to not in FORMATS):
+        raise click.UsageError("--simplify goes with a context, not with an order.")
+
     def write_context(context: "Context") -> None:
+        if simplify:
+            context = (aocstore.clarify if simplify == "clarify" else aocstore.reduce)(context)
         aocstore.write(context, out, to)
         sizes = {"objects": len(context.objects), "attributes": len(context.attributes)}
         _report("context", out, sizes, as_json)

@@ -6,8 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from aocstore.errors import AocStoreError, InputError, TooLargeError
-from aocstore.files import drafting
-from aocstore.formats.saving import STANDARD_OUTPUT
+from aocstore.formats.saving import STANDARD_OUTPUT, writing
 from aocstore.formats.targets import check_path
 from aocstore.formats.text import FilePath
 from aocstore.names import quoted
@@ -43,7 +42,7 @@ def picture_format(path: FilePath, format: str | None = None) -> str:
 
 def _require_graphviz() -> None:
     if find_spec("pygraphviz") is None:
-        raise AocStoreError("drawing needs the extra 'draw': pip install 'aocstore[draw]'")
+        raise AocStoreError("drawing needs the extra 'draw': pip install '.[draw]' in the checkout")
 
 
 def rendered(graph: str, format: str) -> bytes:
@@ -63,15 +62,5 @@ def rendered(graph: str, format: str) -> bytes:
 def save(graph: str, path: FilePath, format: str | None = None) -> None:
     """Draw a graph into a file, whole or not at all, or on standard output if `path` is "-"."""
     picture = rendered(graph, picture_format(path, format))
-    if path == STANDARD_OUTPUT:
-        sys.stdout.flush()
-        sys.stdout.buffer.write(picture)
-        sys.stdout.buffer.flush()
-        return
-    try:
-        if Path(path).exists() and not Path(path).is_file():
-            raise InputError(f"{path} is a folder or a device, not a file")
-        with drafting(Path(path)) as draft:
-            draft.write_bytes(picture)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror or error}") from None
+    with writing(path) as file:
+        file.write(picture)

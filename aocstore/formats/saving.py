@@ -5,8 +5,8 @@ import logging
 import os
 import shutil
 import sys
-from collections.abc import Iterable
-from contextlib import nullcontext
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from io import TextIOWrapper
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -23,28 +23,34 @@ _log = logging.getLogger(__name__)
 
 def save(pieces: Iterable[str], path: FilePath) -> None:
     """Write UTF-8, gzipped if `path` ends in .gz. If `pieces` raises, nothing is written."""
+    with writing(path) as file:
+        _encode(pieces, file, packed=os.fspath(path).lower().endswith(".gz"))
+
+
+@contextmanager
+def writing(path: FilePath) -> Iterator[IO[bytes]]:
+    """Give a draft whose bytes reach `path` only if the block succeeds."""
     name = "<stdout>" if path == STANDARD_OUTPUT else os.fspath(path)
-    packed = name.lower().endswith(".gz")
     _log.info("Writing %s", name)
     try:
         if path == STANDARD_OUTPUT:
             sys.stdout.flush()
-            _send(pieces, sys.stdout.buffer, packed)
+            yield from _sending(sys.stdout.buffer)
         elif Path(path).exists() and not Path(path).is_file():  # a pipe or device is not replaced
             with Path(path).open("wb") as stream:
-                _send(pieces, stream, packed)
+                yield from _sending(stream)
         else:
             with drafting(Path(path)) as draft, draft.open("wb") as file:
-                _encode(pieces, file, packed)
+                yield file
     except BrokenPipeError:
         raise
     except OSError as error:
         raise InputError(f"{name}: {error.strerror or error}") from None
 
 
-def _send(pieces: Iterable[str], stream: IO[bytes], packed: bool) -> None:
+def _sending(stream: IO[bytes]) -> Iterator[IO[bytes]]:
     with TemporaryFile() as draft:
-        _encode(pieces, draft, packed)
+        yield draft
         draft.seek(0)
         shutil.copyfileobj(draft, stream)
     stream.flush()

@@ -96,7 +96,9 @@ def dask_client(address: str) -> Iterator[Any]:
     try:
         import distributed
     except ImportError:
-        raise InputError("a Dask scheduler needs the extra: pip install '.[dask]'") from None
+        raise InputError(
+            "a Dask scheduler needs the extra 'dask': pip install '.[dask]' in the checkout"
+        ) from None
     dask: Any = distributed
     try:
         client = dask.Client(address, timeout=_CONNECTING, set_as_default=False)
