@@ -1,7 +1,7 @@
 """An order of concepts: arrays inside, `Concept` objects and names on demand."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 from itertools import count, repeat
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,13 +9,18 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aocstore.context import Context
+from aocstore.columns import ExtentRuns
+from aocstore.context import Context, Names
 from aocstore.errors import UnknownNameError
 from aocstore.family import Family, Indices
 from aocstore.names import quoted
 
 if TYPE_CHECKING:
     import networkx as nx
+
+_NO_NAMES: frozenset[str] = frozenset()
+_STRIDE = 16  # extents that are asked for at most this far apart count as a walk
+_WALK = 4  # steps of a walk after which its extents are worked out in runs
 
 
 class Concept(ABC):
@@ -69,7 +74,7 @@ class Diagram(NamedTuple):
     """A labelled Hasse diagram as a builder leaves it. Positions put parents before children."""
 
     object_concepts: Indices
-    """For each object, the position of the concept that introduces it."""
+    """For each object, the position of the concept that introduces it, or -1 if none does."""
     attribute_concepts: Indices
     covers: Family
     """For each concept, in any order, its parents if `upward` and otherwise its children."""
@@ -78,20 +83,32 @@ class Diagram(NamedTuple):
 
 def with_bottom(parents: Family) -> Family:
     """Append the concept with an empty extent, below all that have no child."""
-    childless = np.flatnonzero(np.bincount(parents.items, minlength=parents.length) == 0)
-    return parents.joined(Family.of([childless.tolist()]))
+    is_childless = np.ones(parents.length, np.bool_)
+    is_childless[parents.items] = False
+    childless = np.flatnonzero(is_childless).astype(np.int32)
+    return parents.joined(Family(np.array([0, len(childless)]), childless))
 
 
 class Poset:
-    """The concepts of one context with their cover edges. Iteration gives parents first."""
+    """The concepts of one context with their cover edges. Iteration gives parents first.
+
+    Without `intents`, every concept must have a label and every name a concept.
+    """
 
     def __init__(
-        self, context: Context, diagram: Diagram, ids: NDArray[np.int64] | None = None
+        self,
+        context: Context,
+        diagram: Diagram,
+        ids: NDArray[np.int64] | None = None,
+        intents: Family | None = None,
     ) -> None:
         self.context = context
         self.diagram = diagram
         self._given_ids = ids
-        self._intents: dict[int, Indices] = {}
+        self._given_intents = intents
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.context, self.diagram, self._given_ids, self._given_intents)
 
     def __len__(self) -> int:
         return self.diagram.covers.length
@@ -128,12 +145,19 @@ class Poset:
         return list(zip(ids[parents.owners()].tolist(), ids[parents.items].tolist(), strict=True))
 
     def object_concept(self, name: str) -> Concept:
-        position = self.context.object_names.position(name)
-        return _PosetConcept(self, int(self.diagram.object_concepts[position]))
+        return self._labelled(self.context.object_names, self.diagram.object_concepts, name)
 
     def attribute_concept(self, name: str) -> Concept:
-        position = self.context.attribute_names.position(name)
-        return _PosetConcept(self, int(self.diagram.attribute_concepts[position]))
+        return self._labelled(self.context.attribute_names, self.diagram.attribute_concepts, name)
+
+    def _labelled(self, side: Names, concepts: Indices, name: str) -> Concept:
+        position = int(concepts[side.position(name)])
+        if position < 0:
+            raise UnknownNameError(
+                f"the concept of the {side.kind} {quoted(name)} is not in this part of the "
+                "lattice, as it has fewer objects than min_support"
+            )
+        return _PosetConcept(self, position)
 
     def to_networkx(self) -> "nx.DiGraph":
         """Return the diagram with ids as nodes and edges from child to parent.
@@ -179,40 +203,120 @@ class Poset:
 
     @cached_property
     def own_object_positions(self) -> Family:
-        return Family.grouped(self.diagram.object_concepts, len(self))
+        return self._labels(self.diagram.object_concepts)
 
     @cached_property
     def own_attribute_positions(self) -> Family:
-        return Family.grouped(self.diagram.attribute_concepts, len(self))
+        return self._labels(self.diagram.attribute_concepts)
+
+    def _labels(self, concepts: Indices) -> Family:
+        labels = np.flatnonzero(concepts >= 0)
+        return Family.from_pairs(concepts[labels], labels, len(self))
+
+    @cached_property
+    def intents(self) -> Family:
+        """All intents: as given, or the row of an own object, or else all that is inherited."""
+        if self._given_intents is not None:
+            return self._given_intents
+        rows, own_objects = self.context.rows, self.own_object_positions
+        has_row = own_objects.sizes() > 0
+        rowless = np.flatnonzero(~has_row)
+        sources = np.empty(len(self), np.int64)
+        sources[has_row] = own_objects.items[own_objects.starts[:-1][has_row]]
+        sources[rowless] = np.arange(rows.length, rows.length + len(rowless))
+        parents = self.parent_positions.take(rowless)
+        needed = np.unique(parents.items[has_row[parents.items]])
+        known: dict[int, Collection[int]] = dict(
+            zip(needed.tolist(), rows.take(sources[needed]).lists(), strict=True)
+        )
+        own = self.own_attribute_positions.take(rowless).lists()
+        closures = []
+        for position, attributes, above in zip(rowless.tolist(), own, parents.lists(), strict=True):
+            known[position] = closure = set(attributes).union(*map(known.__getitem__, above))
+            closures.append(sorted(closure))
+        return rows.joined(Family.of(closures)).take(sources)
 
     def intent_positions(self, position: int) -> Indices:
-        """Return a concept's attributes: the row of an own object, or else all it inherits."""
-        known, pending = self._intents, [position]
-        while pending:
-            current = pending.pop()
-            if current in known:
-                continue
-            objects = self.own_object_positions.at(current)
-            if len(objects):
-                known[current] = self.context.rows.at(objects[0])
-                continue
-            parents = self.parent_positions.at(current).tolist()
-            if missing := [parent for parent in parents if parent not in known]:
-                pending += [current, *missing]
-            else:
-                parts = [self.own_attribute_positions.at(current), *map(known.__getitem__, parents)]
-                known[current] = np.unique(np.concatenate(parts))
-        return known[position]
+        return self.intents.at(position)
 
     def extent_positions(self, position: int) -> Indices:
-        if not len(self.child_positions.at(position)):
-            return self.own_object_positions.at(position)
         attributes = self.own_attribute_positions.at(position)[:1]
         if not len(attributes):
             attributes = self.intent_positions(position)
         if not len(attributes):
             return np.arange(len(self.context.objects), dtype=np.int32)
         return self.context.columns.intersection(attributes.tolist())
+
+    @cached_property
+    def _extent_at(self) -> Callable[[int], frozenset[str]]:
+        return _Extents(self).at
+
+    @cached_property
+    def _intent_at(self) -> Callable[[int], frozenset[str]]:
+        return _name_reader(self.intents, list(self.context.attributes))
+
+    @cached_property
+    def _own_objects_at(self) -> Callable[[int], frozenset[str]]:
+        return _name_reader(self.own_object_positions, list(self.context.objects))
+
+    @cached_property
+    def _own_attributes_at(self) -> Callable[[int], frozenset[str]]:
+        return _name_reader(self.own_attribute_positions, list(self.context.attributes))
+
+    @cached_property
+    def _parents_by_id(self) -> tuple[memoryview, memoryview]:
+        return self._by_id(self.parent_positions)
+
+    @cached_property
+    def _children_by_id(self) -> tuple[memoryview, memoryview]:
+        return self._by_id(self.child_positions)
+
+    def _by_id(self, neighbours: Family) -> tuple[memoryview, memoryview]:
+        starts, items = neighbours
+        if self._given_ids is not None:
+            order = np.argsort(self._given_ids).astype(np.int32)
+            items = order[neighbours.renamed(np.argsort(order)).items]
+        return starts.data, items.data
+
+
+def _name_reader(sets: Family, names: list[str]) -> Callable[[int], frozenset[str]]:
+    """Return a function that names one set. Views and lists index sooner than arrays and tuples."""
+    starts, items, name = sets.starts.data, sets.items.data, names.__getitem__
+
+    def at(position: int) -> frozenset[str]:
+        start, end = starts[position], starts[position + 1]
+        return frozenset(map(name, items[start:end])) if start < end else _NO_NAMES
+
+    return at
+
+
+class _Extents:
+    """Works out extents singly, or ahead in runs for a caller that walks the poset in order."""
+
+    def __init__(self, poset: Poset) -> None:
+        self._poset = poset
+        self._names = np.array(poset.context.objects, dtype=object)
+        self._previous, self._steps = -1, 0
+        self._run: tuple[range, list[int], list[str]] = range(0), [], []
+
+    @cached_property
+    def _runs(self) -> ExtentRuns:
+        context = self._poset.context
+        return ExtentRuns(context.columns, len(context.objects), self._poset.intents)
+
+    def at(self, position: int) -> frozenset[str]:
+        run, starts, names = self._run
+        if position not in run:
+            self._steps = self._steps + 1 if 0 < position - self._previous <= _STRIDE else 0
+            self._previous = position
+            if self._steps < _WALK and not (run and 0 <= position - run.stop < _STRIDE):
+                return frozenset(self._names[self._poset.extent_positions(position)].tolist())
+            extents = self._runs.run(position)
+            run = range(position, position + extents.length)
+            starts, names = extents.starts.tolist(), self._names[extents.items].tolist()
+            self._run = run, starts, names
+        place = position - run.start
+        return frozenset(names[starts[place] : starts[place + 1]])
 
 
 class _PosetConcept(Concept):
@@ -236,30 +340,29 @@ class _PosetConcept(Concept):
 
     @property
     def extent(self) -> frozenset[str]:
-        return self.poset.context.object_names.at(self.poset.extent_positions(self.position))
+        return self.poset._extent_at(self.position)
 
     @property
     def intent(self) -> frozenset[str]:
-        return self.poset.context.attribute_names.at(self.poset.intent_positions(self.position))
+        return self.poset._intent_at(self.position)
 
     @property
     def own_objects(self) -> frozenset[str]:
-        poset = self.poset
-        return poset.context.object_names.at(poset.own_object_positions.at(self.position))
+        return self.poset._own_objects_at(self.position)
 
     @property
     def own_attributes(self) -> frozenset[str]:
-        poset = self.poset
-        return poset.context.attribute_names.at(poset.own_attribute_positions.at(self.position))
+        return self.poset._own_attributes_at(self.position)
 
     @property
     def parents(self) -> tuple[Concept, ...]:
-        return self._by_id(self.poset.parent_positions)
+        return self._among(*self.poset._parents_by_id)
 
     @property
     def children(self) -> tuple[Concept, ...]:
-        return self._by_id(self.poset.child_positions)
+        return self._among(*self.poset._children_by_id)
 
-    def _by_id(self, neighbours: Family) -> tuple[Concept, ...]:
-        positions = sorted(neighbours.at(self.position).tolist(), key=self.poset.ids.__getitem__)
-        return tuple(map(_PosetConcept, repeat(self.poset), positions))
+    def _among(self, starts: memoryview, items: memoryview) -> tuple[Concept, ...]:
+        poset, position = self.poset, self.position
+        positions = items[starts[position] : starts[position + 1]]
+        return tuple([_PosetConcept(poset, neighbour) for neighbour in positions])

@@ -4,7 +4,7 @@ A bulk load and `rebuild` write the difference, and `verify` names it.
 """
 
 import logging
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -56,7 +56,7 @@ class Plan:
         own_objects, own = poset.own_object_positions, poset.own_attribute_positions
         counts = own_objects.sizes()
         has_bottom = not np.bincount(poset.context.rows.items, minlength=len(own.items)).all()
-        intents = _intents(poset)
+        intents = poset.intents
         sizes, parents = intents.sizes(), poset.parent_positions
         if has_bottom:
             intents, parents = _last_emptied(intents), _last_emptied(parents)
@@ -128,27 +128,6 @@ class Plan:
 
     def weights(self) -> NDArray[np.int64]:
         return postings.weights(self.keys, self.intents, self._attribute_range)
-
-
-def _intents(poset: Poset) -> Family:
-    """Return all intents: the row of an own object or, with none, all that the concept inherits."""
-    rows, own_objects = poset.context.rows, poset.own_object_positions
-    has_row = own_objects.sizes() > 0
-    rowless = np.flatnonzero(~has_row)
-    sources = np.empty(len(poset), np.int64)
-    sources[has_row] = own_objects.items[own_objects.starts[:-1][has_row]]
-    sources[rowless] = np.arange(rows.length, rows.length + len(rowless))
-    parents = poset.parent_positions.take(rowless)
-    needed = np.unique(parents.items[has_row[parents.items]])
-    known: dict[int, Collection[int]] = dict(
-        zip(needed.tolist(), rows.take(sources[needed]).lists(), strict=True)
-    )
-    own = poset.own_attribute_positions.take(rowless).lists()
-    closures = []
-    for position, attributes, above in zip(rowless.tolist(), own, parents.lists(), strict=True):
-        known[position] = closure = set(attributes).union(*map(known.__getitem__, above))
-        closures.append(sorted(closure))
-    return rows.joined(Family.of(closures)).take(sources)
 
 
 def _last_emptied(family: Family) -> Family:

@@ -1,0 +1,109 @@
+"""Columns as bits in memory linear in the context, and the extents of many intents at once."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from aocstore.family import Family, Indices, Integers, offsets
+from aocstore.packed import Words, word_count
+
+_WORDS_PER_OBJECT = 8  # a column whose bits would take more is rare
+_RUN_EFFORT = 2**18  # words in the arrays for one run of extents
+_LEAST_EFFORT = 32  # for one extent
+
+
+class BitColumns(NamedTuple):
+    """The columns of the frequent attributes, followed by a line that has all objects."""
+
+    lines: Indices
+    """For each attribute its line in `bits`, or -1 if it is rare."""
+    bits: Words
+
+    @classmethod
+    def of(cls, columns: Family, height: int, words: int) -> Self:
+        frequent = np.flatnonzero(columns.sizes() * _WORDS_PER_OBJECT >= word_count(height))
+        lines = np.full(columns.length, -1, np.int32)
+        lines[frequent] = np.arange(len(frequent))
+        chosen = _with_full_column(columns.take(frequent), height)
+        places, values = _occupied_words(chosen, words)
+        bits = np.zeros((chosen.length, words), np.uint64)
+        bits.reshape(-1)[places] = values
+        return cls(lines, bits)
+
+
+class ExtentRuns:
+    """The extents of consecutive intents, a run at a time, which spreads NumPy's overhead."""
+
+    def __init__(self, columns: Family, height: int, intents: Family) -> None:
+        self._intents, self._words = intents, word_count(height)
+        # With one more attribute that everything has, no intent is empty.
+        columns = _with_full_column(columns, height)
+        order = np.argsort(columns.sizes(), kind="stable")
+        self._ranks = np.argsort(order).astype(np.int32)
+        columns = columns.take(order)
+        self._frequent = BitColumns.of(columns, height, self._words)
+        self._places, self._values = _occupied_words(columns, self._words)
+        self._firsts = self._places.searchsorted(np.arange(columns.length + 1) * self._words)
+        lengths = np.append(np.diff(self._firsts)[self._ranks[intents.items]], self._words)
+        efforts = np.minimum.reduceat(lengths, intents.starts[:-1]) * (intents.sizes() + 1)
+        self._efforts = offsets(efforts + _LEAST_EFFORT)
+
+    def run(self, first: int) -> Family:
+        """Return the extents of one or more intents, from the one at `first` on."""
+        end = self._efforts.searchsorted(self._efforts[first] + _RUN_EFFORT, side="right") - 1
+        intents = self._intents.take(np.arange(first, max(int(end), first + 1)))
+        count = intents.length
+        starts, ranks = Family.from_pairs(
+            np.append(intents.owners(), np.arange(count)),
+            np.append(self._ranks[intents.items], np.repeat(self._ranks[-1], count)),
+            count,
+        )
+        # Start from the words of each rarest column, and narrow them by ever more columns at once.
+        rarest = ranks[starts[:-1]]
+        lengths = self._firsts[rarest + 1] - self._firsts[rarest]
+        entries = _ranges(self._firsts[rarest], lengths)
+        owners = np.repeat(np.arange(count), lengths)
+        words, values = self._places[entries] % max(self._words, 1), self._values[entries]
+        depth, deepest = 1, int(np.diff(starts).max()) - 1
+        while depth < deepest:
+            steps = np.arange(depth, min(2 * depth, deepest))[:, None]
+            attributes = ranks[np.minimum(starts[:-1] + steps, starts[1:] - 1)]
+            values &= np.bitwise_and.reduce(self._words_at(attributes, owners, words))
+            live = np.flatnonzero(values != 0)
+            owners, words, values = owners[live], words[live], values[live]
+            depth *= 2
+        octets = values.astype("<u8", copy=False).view(np.uint8)
+        members = np.flatnonzero(np.unpackbits(octets, bitorder="little").view(np.bool_))
+        entries = members >> 6
+        objects = (words[entries] << 6 | members & 63).astype(np.int32)
+        return Family(entries.searchsorted(owners.searchsorted(np.arange(count + 1))), objects)
+
+    def _words_at(self, attributes: Indices, owners: Integers, words: Integers) -> Words:
+        """Return, for each line of `attributes`, word `words[i]` of the column at `owners[i]`."""
+        lines = self._frequent.lines[attributes].astype(np.int64)
+        places = (lines * self._words).take(owners, axis=1) + words
+        found: Words = self._frequent.bits.take(places)
+        if lines.min() < 0:
+            steps, entries = np.nonzero(places < 0)
+            wanted = attributes[steps, owners[entries]] * np.int64(self._words) + words[entries]
+            nearest = self._places.searchsorted(wanted)
+            is_there = self._places.take(nearest, mode="clip") == wanted
+            found[steps, entries] = self._values.take(nearest, mode="clip") * is_there
+        return found
+
+
+def _ranges(firsts: Integers, lengths: Integers) -> Integers:
+    starts = offsets(lengths)
+    return np.repeat(firsts - starts[:-1], lengths) + np.arange(starts[-1])
+
+
+def _with_full_column(columns: Family, height: int) -> Family:
+    return columns.joined(Family(np.array([0, height]), np.arange(height, dtype=np.int32)))
+
+
+def _occupied_words(columns: Family, words: int) -> tuple[Integers, Words]:
+    """Return the places and values of the words that are not zero in a matrix of the columns."""
+    places = columns.owners() * np.int64(words) + (columns.items >> 6)
+    firsts = np.flatnonzero(np.diff(places, prepend=-1) != 0)
+    members = np.uint64(1) << (columns.items & 63).astype(np.uint64)
+    return places[firsts], np.bitwise_or.reduceat(members, firsts)

@@ -1,0 +1,113 @@
+"""The order of a lattice's concepts, which depends on nothing but their intents."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aocstore.family import Family, Indices, Offsets
+from aocstore.kernels.jit import inlined, kernel
+from aocstore.kernels.machine import ALL, ZERO, Word, highest
+from aocstore.kernels.ordering import sort_by
+from aocstore.kernels.threads import run_sliced
+
+_Keys = NDArray[np.uint64]
+
+_RADIX_BITS = 11
+_FEW = 24  # keys that insertion sorts sooner than a pass of the radix sort
+
+
+def stated_order(intents: Family, width: int, threads: int) -> Indices:
+    """Order different sets by size, and those of one size lexicographically."""
+    sizes = intents.sizes().astype(np.int32)
+    order, _, classes = sort_by(sizes, width + 1)
+    firsts = np.flatnonzero(np.diff(classes))
+    ends, depths = np.empty_like(order), np.zeros_like(order)
+    ends[classes[firsts]] = classes[firsts + 1]
+    keys, spare_keys = np.empty((2, len(order)), np.uint64)
+    spare_order = np.empty_like(order)
+    counts = np.empty((threads, 2**_RADIX_BITS), np.int32)
+    arrays = *intents, width.bit_length(), order, keys, spare_order, spare_keys, ends, depths
+
+    def step(thread: int, first: int, last: int) -> int:
+        # A class belongs to the slice in which it starts.
+        size = classes.searchsorted(first, side="right") - 1
+        start, end = classes[size : size + 2].tolist()
+        if start == first:
+            _sort_class(*arrays, counts[thread], start, end)
+        return int(min(end, last))
+
+    run_sliced(step, len(order), threads)
+    return order
+
+
+@kernel
+def _sort_class(
+    starts: Offsets,
+    items: Indices,
+    item_bits: int,
+    order: Indices,
+    keys: _Keys,
+    spare_order: Indices,
+    spare_keys: _Keys,
+    ends: Indices,
+    depths: Indices,
+    counts: Indices,
+    first: int,
+    last: int,
+) -> None:
+    """Radix sort, from the left. The unsorted group that starts at `i` ends at `ends[i]`.
+
+    Its keys pack the items just before `depths[i]`, and are refilled once they are all equal.
+    """
+    size = starts[order[first] + 1] - starts[order[first]]
+    while first < last:
+        end, depth = ends[first], depths[first]
+        if end - first == 1:
+            first = end
+            continue
+        low, high = ALL, ZERO
+        for at in range(Word(first), Word(end if depth else first)):
+            low, high = min(low, keys[at]), max(high, keys[at])
+        if low >= high:
+            depths[first] = deeper = min(size, depth + 64 // max(item_bits, 1))
+            for at in range(Word(first), Word(end)):
+                start, key = starts[Word(order[at])], ZERO
+                for place in range(Word(start + depth), Word(start + deeper)):
+                    key = key << Word(item_bits) | Word(items[place])
+                keys[at] = key
+            if deeper == depth:
+                first = end
+        elif end - first <= _FEW:
+            _insertion_sort(order, keys, first, end)
+            run = first
+            for next_run in range(first + 1, end + 1):
+                if next_run == end or keys[Word(next_run)] != keys[Word(run)]:
+                    ends[Word(run)], depths[Word(run)], run = next_run, depth, next_run
+        else:
+            bits = min(_RADIX_BITS, highest(Word(end - first)))
+            shift = Word(max(0, highest(high - low) + 1 - bits))
+            for digit in range(1 << bits):
+                counts[digit] = 0
+            for at in range(Word(first), Word(end)):
+                spare_keys[at], spare_order[at] = keys[at], order[at]
+                counts[(keys[at] - low) >> shift] += 1
+            run = first
+            for digit in range(1 << bits):
+                count, counts[digit] = counts[digit], run
+                if count:
+                    ends[Word(run)], depths[Word(run)] = run + count, depth
+                    run += count
+            for at in range(Word(first), Word(end)):
+                bucket = (spare_keys[at] - low) >> shift
+                target = Word(counts[bucket])
+                counts[bucket] += 1
+                keys[target], order[target] = spare_keys[at], spare_order[at]
+
+
+@inlined
+def _insertion_sort(order: Indices, keys: _Keys, first: int, end: int) -> None:
+    for at in range(first + 1, end):
+        key, element, hole = keys[Word(at)], order[Word(at)], at
+        while hole > first and keys[Word(hole - 1)] > key:
+            keys[Word(hole)], order[Word(hole)] = keys[Word(hole - 1)], order[Word(hole - 1)]
+            hole -= 1
+        keys[Word(hole)], order[Word(hole)] = key, element
