@@ -13,7 +13,7 @@ from aocstore.errors import InputError
 from aocstore.family import Family
 from aocstore.formats.tables.delimited import cells_of
 from aocstore.formats.tables.table import Part, Table, looked_up
-from aocstore.names import quoted
+from aocstore.names import check_name, quoted
 
 _HEADER = ["object", "attribute"]
 
@@ -29,8 +29,11 @@ class _Side:
     def add(self, part: Part, given: list[str]) -> None:
         known = len(self.positions)
         self.found.frombytes(pack(f"{len(given)}i", *looked_up(self.positions, given)))
-        new = list(islice(reversed(self.positions), len(self.positions) - known))[::-1]
-        self.table.check_names(new, self.kind, lambda at: part.lines[given.index(new[at])])
+        for name in islice(reversed(self.positions), len(self.positions) - known):
+            try:
+                check_name(name, self.kind)
+            except InputError as error:
+                raise self.table.grid.error(part.lines[given.index(name)], error) from None
 
 
 def parse(table: Table) -> Context:

@@ -7,13 +7,11 @@ from itertools import chain, compress, count, cycle, pairwise
 from operator import iadd, itemgetter
 from typing import NamedTuple
 
-import numpy as np
-
-from aocstore import names
 from aocstore.analysis.cells import mark
 from aocstore.context import Context
 from aocstore.errors import InputError
-from aocstore.family import Family, Integers
+from aocstore.family import Integers
+from aocstore.formats.crosses import Listed, assemble
 from aocstore.formats.options import Options
 from aocstore.formats.rows import MERGE_HINT
 from aocstore.formats.text import located
@@ -89,7 +87,6 @@ class Table:
         self._places = list(compress(count(1), self._kept))
         self._least = max(self._places, default=first)
         self.columns = grid.names(list(compress(header, self._kept)))
-        self.check_names(self.columns, "attribute", lambda _: self.line)
 
     def _head(self) -> list[_Row]:
         head: list[_Row] = []
@@ -190,16 +187,6 @@ class Table:
     def place(self, column: int) -> str:
         return f"column {self._places[column]} ({quoted(self.columns[column])})"
 
-    def check_names(self, given: list[str], kind: str, line_of: Callable[[int], int]) -> None:
-        try:
-            names.check_names(given, kind)
-        except InputError:
-            for position, name in enumerate(given):
-                try:
-                    names.check_name(name, kind)
-                except InputError as error:
-                    raise self.grid.error(line_of(position), error) from None
-
     def check_shape(self, last_column_is_used: bool) -> None:
         """Refuse the shapes that have a second reading."""
         if not self.columns and not self.is_empty and self.corner != "object":
@@ -229,7 +216,6 @@ class Table:
         crosses: tuple[Integers, Integers],
     ) -> Context:
         """Make a context of (row, column) positions, in which equal names are one or an error."""
-        self.check_names(objects, "object", lines.__getitem__)
         if self.options.duplicates != "merge" and (repeat := _first_repeat(objects)):
             first, second = repeat
             cause = f"the object {quoted(objects[first])} is already on line {lines[first]}"
@@ -239,10 +225,8 @@ class Table:
                 "%s:%d: %s is read as an object; remove the row if it sums up the others",
                 *(self.grid.source, lines[-1], quoted(objects[-1])),
             )
-        objects, owners = _merged(objects, crosses[0])
-        attributes, items = _merged(attributes, crosses[1])
-        rows = Family.from_pairs(owners, items, len(objects))
-        return Context.from_rows(objects, attributes, rows, attributes)
+        sides = Listed(objects, lines.__getitem__), Listed(attributes, lambda _: self.line)
+        return assemble(self.grid.source, self.options, *sides, crosses)
 
 
 def looked_up(codes: Mapping[str, int], cells: list[str]) -> Sequence[int]:
@@ -257,10 +241,3 @@ def _first_repeat(given: list[str]) -> tuple[int, int] | None:
             if seen.setdefault(name, position) != position:
                 return seen[name], position
     return None
-
-
-def _merged(given: list[str], positions: Integers) -> tuple[list[str], Integers]:
-    if len(set(given)) == len(given):
-        return given, positions
-    merged = dict(zip(dict.fromkeys(given), count()))
-    return list(merged), np.fromiter(map(merged.__getitem__, given), np.int32)[positions]
