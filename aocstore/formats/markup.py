@@ -197,7 +197,7 @@ class References(dict[str, int]):
         self.numbers.append(self[key])
 
     def resolved(self, positions: Mapping[str, int], cause: Callable[[str, int], str]) -> Indices:
-        """Return the position of each end. `cause` words the error for a stray key and its cross."""
+        """Return the position of each end. `cause` words the error of a stray key and its cross."""
         found = [positions.get(key.strip(), -1) for key in self]
         if -1 in found:
             stray = found.index(-1)
