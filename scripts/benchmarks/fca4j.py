@@ -2,7 +2,7 @@
 
 import ctypes
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -16,6 +16,7 @@ from scripts.benchmarks.limited import Measured, best_within
 
 VARIABLE = "FCA4J_LIB"
 ALGORITHMS = ("hermes", "ceres", "pluton", "ares")
+LATTICE = "latticecbo_csr"
 
 
 class Peer:
@@ -44,13 +45,20 @@ class Peer:
         finally:
             self._free_context(address)
 
-    def time(self, algorithm: str, address: int, budget: float, limit: float) -> Measured:
+    def time(
+        self,
+        algorithm: str,
+        address: int,
+        budget: float,
+        limit: float,
+        digest: Callable[[Diagram], bytes] = fingerprint,
+    ) -> Measured:
         """Time one algorithm on a held context, for at most `limit` seconds a run."""
         numbers, length = ctypes.POINTER(ctypes.c_int), ctypes.c_int()
         run = self._function(f"run_{algorithm}_flat", numbers, ctypes.c_void_p, numbers)
 
         def summary(result: Any) -> bytes:
-            return fingerprint(_diagram(np.ctypeslib.as_array(result, (length.value,))))
+            return digest(_diagram(np.ctypeslib.as_array(result, (length.value,))))
 
         return best_within(lambda: run(address, length), summary, budget, limit, self._free)
 

@@ -11,7 +11,7 @@ from aocstore.family import Family, Indices
 from aocstore.kernels.sparse import clarify, take
 from aocstore.kernels.threads import thread_count
 from aocstore.lattices.batch import Batch
-from aocstore.lattices.covers import search
+from aocstore.lattices.covers import lookup, search
 from aocstore.lattices.covers.order import stated_order
 from aocstore.poset import Diagram, Poset, with_bottom
 
@@ -23,14 +23,14 @@ def build(context: Context, min_support: int, concepts: Batch, threads: int) -> 
     width = len(context.attributes)
     threads = min(threads, thread_count(_STEPS_PER_ATTRIBUTE * len(concepts.intents.items)))
     intents = take(concepts.intents, stated_order(concepts.intents, width, threads))
-    index, attribute_concepts = search.index(intents, width)
+    index, attribute_concepts = lookup.index(intents, width)
     different, numbers = clarify(context.rows, largest_first=True)
     rows = take(context.rows, different)
     # The intent of the bottom can be far longer than any row, and its parents are plain to see.
     has_bottom = intents.length > 0 and len(intents.at(intents.length - 1)) == width
     parents = search.parents(index, intents.length - has_bottom, rows, width, threads)
     covers = with_bottom(parents) if has_bottom else parents
-    diagram = Diagram(search.positions(index, rows)[numbers], attribute_concepts, covers, True)
+    diagram = Diagram(lookup.positions(index, rows)[numbers], attribute_concepts, covers, True)
     return Poset(context, diagram, intents=intents)
 
 
@@ -41,11 +41,11 @@ def assemble(
     width = len(context.attributes)
     order = stated_order(concepts.intents, width, threads=1)
     intents = take(concepts.intents, order)
-    index, attribute_concepts = search.index(intents, width)
+    index, attribute_concepts = lookup.index(intents, width)
     places = np.empty_like(order)
     places[order] = np.arange(len(order), dtype=np.int32)
     covers = Family.from_pairs(places[child_positions], places[parent_positions], len(order))
-    diagram = Diagram(search.positions(index, context.rows), attribute_concepts, covers, True)
+    diagram = Diagram(lookup.positions(index, context.rows), attribute_concepts, covers, True)
     return Poset(context, diagram, intents=intents)
 
 

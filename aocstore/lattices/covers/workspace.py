@@ -1,0 +1,67 @@
+"""The arrays that the search for parents reads and writes."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aocstore.family import Family, Indices, Offsets
+from aocstore.kernels.bitsets import block_count, block_lines
+from aocstore.kernels.machine import (
+    BLOCK_BITS,
+    BLOCK_WORDS,
+)
+from aocstore.packed import Words
+
+
+class Table(NamedTuple):
+    """The different rows of the context, in three forms."""
+
+    rows: Family
+    columns: Family
+    lines: Indices
+    """For each attribute its line in `bits`, or -1 if it is rare."""
+    bits: Words
+    """The last line has all objects."""
+
+
+class Scratch(NamedTuple):
+    """What one thread writes to. `tallies`, `marks` and `seen` are zero between concepts."""
+
+    required: Indices
+    """The lines of the frequent required attributes."""
+    wanted: Indices
+    tallies: Offsets
+    marks: NDArray[np.uint64]
+    """For each attribute of the intent, its bit in a signature."""
+    seen: Words
+    visited: Indices
+    witnesses: Indices
+    """Objects whose intersections with the intent are maximal so far."""
+    signatures: NDArray[np.uint64]
+    is_open: NDArray[np.bool_]
+    """For each place in the intent, whether it has a frequent open attribute."""
+    lacking: Indices
+    blocks: Words
+    """Three sets of objects, each as its blocks that are not empty."""
+    words: Indices
+    """Where each of `blocks` starts in a column."""
+
+
+def blank_scratch(height: int, width: int) -> Scratch:
+    blocks = 3 * block_count(height)
+    spare = width + 32  # keeps the short arrays of different threads in different cache lines
+    return Scratch(
+        required=np.empty(spare, np.int32),
+        wanted=np.empty(spare, np.int32),
+        tallies=np.zeros(spare, np.int64),
+        marks=np.zeros(spare, np.uint64),
+        seen=np.zeros((1, block_count(height) * BLOCK_WORDS), np.uint64),
+        visited=np.empty(height, np.int32),
+        witnesses=np.empty(height, np.int32),
+        signatures=np.empty(height, np.uint64),
+        is_open=np.empty(spare + 64, np.bool_),
+        lacking=np.empty(spare, np.int32),
+        blocks=block_lines(blocks, BLOCK_BITS),
+        words=np.empty(blocks + 32, np.int32),
+    )

@@ -1,0 +1,93 @@
+"""Time `aocstore.lattice` beside FCA4J's parallel CbO, and compare the labelled diagrams."""
+
+import hashlib
+from functools import partial
+from pathlib import Path
+from statistics import geometric_mean
+
+import click
+import numpy as np
+
+from aocstore import Context, lattice
+from aocstore.poset import Diagram
+from scripts.benchmarks import fca4j, inputs
+from scripts.benchmarks.timing import best_of
+
+_TABLES = [
+    (100, 100, 0.3),
+    (1000, 20, 0.5),
+    (20, 1000, 0.5),
+    (500, 50, 0.25),
+    (5000, 100, 0.05),
+    (100, 5000, 0.05),
+    (1000, 1000, 0.02),
+]
+
+
+@click.command(help=f"{__doc__} FILES are contexts to measure besides some random tables.")
+@click.argument("files", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--random/--no-random", default=True, help="Include the random tables.")
+@click.option("--only", multiple=True, metavar="PATTERN", help="Keep inputs such as '*@0.5'.")
+@click.option("--skip", multiple=True, metavar="PATTERN", help="Leave out inputs such as retail.")
+@click.option("--budget", default=0.2, show_default=True, help="Seconds of repeats for each time.")
+@click.option(
+    "--limit",
+    type=click.FloatRange(0.001),
+    default=30.0,
+    show_default=True,
+    help="Seconds after which a run of the peer is stopped, and counts as a lower bound.",
+)
+def main(
+    files: list[Path], random: bool, only: list[str], skip: list[str], budget: float, limit: float
+) -> None:
+    peer = fca4j.from_environment()
+    if peer is None:
+        click.echo(f"No peer: set {fca4j.VARIABLE} to FCA4J's native library to compare with it.")
+    tables = {"{}x{}@{}".format(*shape): partial(inputs.uniform, *shape) for shape in _TABLES}
+    chosen = inputs.selected(inputs.files(files) | (tables if random else {}), only, skip)
+    lattice(Context({"g": ["a"], "h": ["b"]}))  # loads the kernels
+    headings = f"{'input':18}{'concepts':>11}{'edges':>12}{'ms':>10}"
+    click.echo(headings + f"{'peer':>10}{'ratio':>9}" * bool(peer))
+    ratios, bounds = {}, set()
+    for name, make in chosen.items():
+        context = make()
+        seconds, poset = best_of(partial(lattice, context), budget)
+        line = f"{name:18}{len(poset):11,}{poset.edge_count:12,}{seconds * 1e3:10.2f}"
+        if peer:
+            with peer.holding(context) as address:
+                theirs = peer.time(fca4j.LATTICE, address, budget, limit, _fingerprint)
+            if theirs.is_bound:
+                bounds.add(name)
+            elif theirs.fingerprint != _fingerprint(poset.diagram):
+                raise click.ClickException(f"FCA4J's lattice of {name} differs from ours")
+            ratios[name], sign = theirs.seconds / seconds, ">" * theirs.is_bound
+            line += f"{sign}{theirs.seconds * 1e3:.2f}".rjust(10)
+            line += f"{sign}{ratios[name]:.1f}x".rjust(9)
+        click.echo(line)
+    if ratios:
+        worst = min(ratios, key=ratios.__getitem__)
+        click.echo(
+            f"\nGeometric mean {'>' * bool(bounds)}{geometric_mean(ratios.values()):.1f}x, "
+            f"lowest {'>' * (worst in bounds)}{ratios[worst]:.1f}x on {worst}. "
+            f"The {len(ratios) - len(bounds)} finished pairs of results agree."
+        )
+
+
+def _fingerprint(diagram: Diagram) -> bytes:
+    """Hash an upward diagram. Most concepts have no label, so names also draw on the parents'."""
+    labels = np.concatenate([diagram.object_concepts, diagram.attribute_concepts])
+    own = np.zeros(diagram.covers.length, np.uint64)
+    np.add.at(own, labels, np.random.default_rng(1).integers(2**64, None, len(labels), np.uint64))
+    starts, parents = diagram.covers
+    names, totals = own, np.zeros(len(parents) + 1, np.uint64)
+    for _ in range(len(own)):  # each round settles one more level
+        stirred = (names ^ (names >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(1)
+        np.cumsum(stirred[parents], out=totals[1:])
+        previous, names = names, own + np.diff(totals[starts])
+        if np.array_equal(previous, names):
+            break
+    return hashlib.sha256(np.sort(names).tobytes()).digest()
+
+
+if __name__ == "__main__":
+    main()
