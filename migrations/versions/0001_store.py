@@ -88,5 +88,49 @@ def upgrade() -> None:
         sqlite_strict=True,
     )
     op.bulk_insert(log, [{"revision": 0, "next_key": 1}])
+    _create_directory_tables()
+    _create_class_tables()
     for heading, query in VIEWS.items():
         op.execute(f"CREATE VIEW {heading} AS {query}")
+
+
+def _create_directory_tables() -> None:
+    def name(column: str, owner: str | None = None) -> sa.Column[str]:
+        follows = [sa.ForeignKey(owner, ondelete="CASCADE")] if owner else []
+        return sa.Column(column, sa.Text, *follows, primary_key=True)
+
+    tables: dict[str, list[sa.schema.SchemaItem]] = {
+        "component": [name("name", "object.name"), sa.Column("size", sa.Integer, nullable=False)],
+        "provision": [name("service"), name("component", "component.name")],
+        "requirement": [name("name"), name("choice"), name("component", "component.name")],
+        "subtype": [name("sub"), name("sup")],
+    }
+    for table, columns in tables.items():
+        op.create_table(table, *columns, sqlite_strict=True, sqlite_with_rowid=False)
+    for table in ("provision", "requirement"):
+        op.create_index(f"{table}_by_component", table, ["component"])
+
+
+def _create_class_tables() -> None:
+    op.create_table(
+        "class_source",
+        sa.Column("path", sa.Text, primary_key=True),
+        sa.Column("folder", sa.Text, nullable=False),
+        sa.Column("digest", sa.Text, nullable=False),
+        sa.Column("facts", sa.LargeBinary, nullable=False),
+        sqlite_strict=True,
+    )
+    op.create_table(
+        "class_duplicate",
+        sa.Column("key", sa.Integer, primary_key=True),
+        sa.Column("copies", sa.Text, nullable=False),
+        sa.Column("since", sa.Integer, nullable=False),
+        sa.Column("until", sa.Integer),
+        sqlite_strict=True,
+    )
+    op.create_table(
+        "class_dismissal",
+        sa.Column("id", sa.Text, primary_key=True),
+        sa.Column("record", sa.Text, nullable=False),
+        sqlite_strict=True,
+    )

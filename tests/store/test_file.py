@@ -11,6 +11,8 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 import aocstore
+import aocstore.classes.schema
+import aocstore.directory.schema
 from aocstore import Context, InputError, StaleError, StorageError
 from aocstore.store import file, schema
 from tests.cases import CASES

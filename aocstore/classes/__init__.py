@@ -1,0 +1,1 @@
+"""Finds what a class hierarchy should factor out."""
