@@ -18,10 +18,13 @@ quoted = _quoting.repr
 
 def check_name(name: object, kind: str) -> str:
     """Return `name` if it is non-empty text that SQLite keeps exactly."""
+    article = "an" if kind[0] in "aeiou" else "a"
     if not isinstance(name, str):
-        raise InputError(f"an {kind} name must be text, not {type(name).__name__} {quoted(name)}")
+        raise InputError(
+            f"{article} {kind} name must be text, not {type(name).__name__} {quoted(name)}"
+        )
     if not name:
-        raise InputError(f"an {kind} name cannot be empty")
+        raise InputError(f"{article} {kind} name cannot be empty")
     if len(name) > limits.NAME_LENGTH:
         raise InputError(
             f"the {kind} name {quoted(name)} has {len(name):,} characters; "

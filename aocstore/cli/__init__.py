@@ -10,6 +10,7 @@ import click
 
 from aocstore.cli import (
     analysis,
+    directory,
     editing,
     lattices,
     maintenance,
@@ -30,6 +31,7 @@ _REFUSED, _WRONG_CALL, _INTERRUPTED, _CLOSED_PIPE = 1, 2, 130, 141
         *reading.COMMANDS,
         *lattices.COMMANDS,
         *analysis.COMMANDS,
+        *directory.COMMANDS,
         *pictures.COMMANDS,
         *maintenance.COMMANDS,
     ],

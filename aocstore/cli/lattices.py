@@ -28,7 +28,9 @@ if TYPE_CHECKING:
 @click.option(
     "--after", metavar="ATTR", multiple=True, help="Resume after this intent; '' for the empty one."
 )
-@click.option("--algorithm", type=click.Choice(ALGORITHMS), default="auto")
+@click.option(
+    "--algorithm", type=click.Choice(ALGORITHMS), default="auto", help="The search to use."
+)
 @click.option("--edges", is_flag=True, help="Number the concepts, and give their parents.")
 @click.option("--no-extents", is_flag=True, help="Give the number of objects, not their names.")
 @click.option("--workers", type=click.IntRange(1), help="Threads; one for each CPU by default.")

@@ -11,7 +11,6 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 import click
-import numpy as np
 
 import aocstore
 from aocstore import Context, Store
@@ -113,12 +112,7 @@ def _time_calls(store: Store, context: Context, count: int, awkward: bool) -> fl
         raise click.ClickException("the edits did not bring the relation back")
     if awkward:
         times |= streams.timed(streams.awkward_edits(store, context, count))
-    heading = f"floor {floor * 1e3:.3f} ms"
-    click.echo(f"  {heading:28}{'calls':>6}{'median':>19}{'99th percentile':>20}{'worst':>20}")
-    for kind, seconds in times.items():
-        figures = np.percentile(seconds, [50, 99, 100])
-        cells = (f"{one * 1e3:9.3f} ms{one / floor:7.1f}x" for one in figures)
-        click.echo(f"  {kind:27}{len(seconds):6}{''.join(cells)}")
+    streams.report(times, floor)
     return median(times["add"] + times["remove"])
 
 

@@ -6,6 +6,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from time import perf_counter
 
+import click
+import numpy as np
+
 from aocstore import Context, Store
 
 Call = tuple[str, Callable[[], object]]
@@ -82,3 +85,12 @@ def timed(calls: Iterator[Call]) -> dict[str, list[float]]:
         call()
         times[kind].append(perf_counter() - start)
     return times
+
+
+def report(times: dict[str, list[float]], floor: float) -> None:
+    heading = f"floor {floor * 1e3:.3f} ms"
+    click.echo(f"  {heading:28}{'calls':>6}{'median':>19}{'99th percentile':>20}{'worst':>20}")
+    for kind, seconds in times.items():
+        figures = np.percentile(seconds, [50, 99, 100])
+        cells = (f"{one * 1e3:9.3f} ms{one / floor:7.1f}x" for one in figures)
+        click.echo(f"  {kind:27}{len(seconds):6}{''.join(cells)}")

@@ -1,0 +1,19 @@
+"""A directory of components that come and go, kept in an ordinary store."""
+
+from aocstore.directory.component import Component
+from aocstore.directory.directory import Directory
+from aocstore.directory.removal import Impact, Link, Unmet
+from aocstore.directory.search import Narrowing, Substitute
+from aocstore.directory.sources import installed_components, read_components
+
+__all__ = [
+    "Component",
+    "Directory",
+    "Impact",
+    "Link",
+    "Narrowing",
+    "Substitute",
+    "Unmet",
+    "installed_components",
+    "read_components",
+]

@@ -1,0 +1,118 @@
+"""What breaks when a component goes, and what is broken already."""
+
+import sqlite3
+from typing import NamedTuple
+
+import orjson
+
+from aocstore.directory import tables
+from aocstore.directory.component import Requirement, alternatives
+from aocstore.directory.tables import EACH
+
+_REQUIRED_SERVICES = f"""
+    SELECT json_group_array(DISTINCT service) FROM {EACH} provision ON component = given.value
+    WHERE EXISTS (SELECT 1 FROM requirement WHERE name = service)"""
+_ALSO_PROVIDED = """
+    SELECT json_group_array(given.value) FROM json_each(?) given
+    WHERE EXISTS (SELECT 1 FROM provision WHERE service = given.value)"""
+_SIMPLE_DEPENDENTS = f"""
+    SELECT json_group_array(component) FROM {EACH} requirement
+    ON name = given.value AND choice = ''"""
+_CHOOSING_DEPENDENTS = f"""
+    SELECT choice, json_group_array(component) FROM {EACH} requirement
+    ON name = given.value AND choice > '' GROUP BY choice"""
+
+
+class Impact(NamedTuple):
+    direct: set[str]
+    """The components with a requirement that only the removed one supplies."""
+    total: set[str]
+    """Those, and all that break in turn."""
+
+
+class Link(NamedTuple):
+    """`component` breaks as it loses `requirement`, whose last supplier was `supplier`."""
+
+    component: str
+    requirement: Requirement
+    supplier: str
+
+
+class Unmet(NamedTuple):
+    component: str
+    requirement: Requirement
+
+
+class Removal:
+    """Follows a removal in waves: each holds what loses a requirement to the waves before it."""
+
+    def __init__(self, db: sqlite3.Connection, name: str) -> None:
+        tables.component(db, name)
+        self._db = db
+        self._broken = {name}
+        self._suppliers: dict[str, set[str]] = {}
+        self.waves = [{name}]
+        while wave := self._dependents(self._lost_names(self.waves[-1])) - self._broken:
+            self.waves.append(wave)
+            self._broken |= wave
+
+    def impact(self) -> Impact:
+        return Impact(self.waves[1] if self.waves[1:] else set(), self._broken - self.waves[0])
+
+    def chain(self, victim: str) -> list[Link]:
+        """Return a shortest chain from `victim` to the removed component; none if it survives."""
+        depths = {name: depth for depth, wave in enumerate(self.waves) for name in wave}
+        chain = []
+        while depth := depths.get(victim):
+            for requirement in tables.component(self._db, victim).requires:
+                supplied = tables.suppliers(self._db, alternatives(requirement)).values()
+                order = [(depths.get(one, depth), one) for one in set().union(*supplied)]
+                if order and max(order)[0] < depth:
+                    chain.append(Link(victim, requirement, max(order)[1]))
+                    victim = chain[-1].supplier
+                    break
+        return chain
+
+    def _lost_names(self, wave: set[str]) -> set[str]:
+        """Return the names that this wave supplied, and that nothing supplies any more."""
+        shared = set(tables.select_list(self._db, _REQUIRED_SERVICES, wave))
+        shared.update(tables.select_list(self._db, _ALSO_PROVIDED, wave))
+        return (wave - shared) | self._unsupplied(shared)
+
+    def _dependents(self, lost: set[str]) -> set[str]:
+        broken = set(tables.select_list(self._db, _SIMPLE_DEPENDENTS, lost))
+        choices = [
+            (orjson.loads(choice), dependents)
+            for choice, dependents in tables.select(self._db, _CHOOSING_DEPENDENTS, lost)
+        ]
+        gone = self._unsupplied({name for names, _ in choices for name in names})
+        for names, dependents in choices:
+            if gone.issuperset(names):
+                broken.update(orjson.loads(dependents))
+        return broken
+
+    def _unsupplied(self, names: set[str]) -> set[str]:
+        if unknown := names.difference(self._suppliers):
+            found = tables.suppliers(self._db, unknown)
+            self._suppliers.update((name, found[name]) for name in unknown)
+        return {name for name in names if self._suppliers[name] <= self._broken}
+
+
+def unmet(db: sqlite3.Connection) -> list[Unmet]:
+    query = """
+        WITH missing AS MATERIALIZED (
+            SELECT name FROM (SELECT DISTINCT name FROM requirement)
+            WHERE name NOT IN (SELECT name FROM component)
+                AND name NOT IN (SELECT service FROM provision))
+        SELECT component, choice, name FROM missing CROSS JOIN requirement USING (name)"""
+    rows = db.execute(query).fetchall()
+    missing = {name for _, _, name in rows}
+    found = {
+        (component, choice or name): orjson.loads(choice) if choice else name
+        for component, choice, name in rows
+    }
+    return [
+        Unmet(component, requirement)
+        for (component, _), requirement in sorted(found.items())
+        if missing.issuperset(alternatives(requirement))
+    ]

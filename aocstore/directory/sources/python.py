@@ -1,0 +1,76 @@
+"""The distributions installed in a Python environment, read without running any of it."""
+
+import re
+import sys
+from importlib import metadata
+from inspect import getmodulename
+from pathlib import Path
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from aocstore.directory.component import Component
+from aocstore.errors import InputError
+from aocstore.formats.text import FilePath
+
+
+def distributions(environment: FilePath | None) -> list[Component]:
+    """Entry-point groups and top-level packages are services, and classifiers are tags."""
+    folders = sys.path if environment is None else _site_folders(Path(environment))
+    markers = {"extra": ""} | ({} if environment is None else _python_version(folders[0]))
+    found: dict[str, Component] = {}
+    for distribution in metadata.distributions(path=folders):
+        fields = distribution.metadata
+        if "Name" in fields:  # An interrupted installation leaves a folder with no metadata.
+            try:
+                component = _component(distribution, fields, markers)
+            except (ValueError, TypeError) as error:
+                cause = str(error).partition("\n")[0]
+                raise InputError(
+                    f"the metadata of {fields['Name']} is malformed: {cause}"
+                ) from None
+            found.setdefault(component.name, component)  # The first on the path is the one in use.
+    if not found:
+        raise InputError(f"{environment} has no installed Python distributions")
+    return sorted(found.values())
+
+
+def _site_folders(path: Path) -> list[str]:
+    if not path.exists():
+        raise InputError(f"{path}: there is no such environment")
+    root = path if path.is_dir() else path.absolute().parent.parent  # of bin/python
+    sites = sorted({site.resolve() for site in root.glob("lib*/python*/*-packages")})
+    if len({site.parent.name for site in sites}) > 1:
+        raise InputError(f"{root} has several Pythons; name one folder, such as {sites[-1]}")
+    return list(map(str, sites or [path]))
+
+
+def _python_version(folder: str) -> dict[str, str]:
+    match = re.search(r"python(3\.\d+)t?/[a-z]+-packages$", folder)
+    if not match or match[1] == "{}.{}".format(*sys.version_info):
+        return {}
+    return {"python_version": match[1], "python_full_version": f"{match[1]}.0"}
+
+
+def _component(
+    distribution: metadata.Distribution, fields: metadata.PackageMetadata, markers: dict[str, str]
+) -> Component:
+    requires = [
+        canonicalize_name(requirement.name)
+        for requirement in map(Requirement, distribution.requires or ())
+        if not requirement.marker or requirement.marker.evaluate(markers)
+    ]
+    services = distribution.entry_points.groups | _top_level(distribution)
+    tags = fields.get_all("Classifier") or ()
+    return Component.of(canonicalize_name(fields["Name"]), services, requires, tags)
+
+
+def _top_level(distribution: metadata.Distribution) -> set[str]:
+    if declared := distribution.read_text("top_level.txt"):
+        return set(declared.split())
+    names = {
+        file.parts[0] if len(file.parts) > 1 else module
+        for file in distribution.files or ()
+        if (module := getmodulename(file.name))
+    }
+    return {name for name in names if name.isidentifier() and name != "__pycache__"}

@@ -1,0 +1,88 @@
+"""Time a component directory's edits and questions against bare SQLite on the same disk."""
+
+import gc
+import gzip
+import json
+import random
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import click
+
+import aocstore
+from aocstore.directory import Component, Directory, read_components
+from scripts.benchmarks import streams
+from scripts.benchmarks.floor import AOCSTORE, IMPORTS, commit_floor, run_process
+from scripts.benchmarks.timing import best_of
+
+
+@click.command(help=f"{__doc__} FILE is gzipped JSON Lines of components.")
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--large", default="libssl3", show_default=True, help="One with a large impact.")
+@click.option("--count", default=500, show_default=True, help="Calls of each kind.")
+@click.option("--folder", default=".", show_default=True, help="On a real disk, not in memory.")
+def main(file: Path, large: str, count: int, folder: str) -> None:
+    sample = random.Random(1).sample(read_components(file), count)
+    parsing = best_of(partial(_parse, file), 1).seconds
+    with TemporaryDirectory(dir=folder) as scratch:
+        path = str(Path(scratch, "store.db"))
+        for kind in ("import", "import again"):
+            seconds = run_process([*AOCSTORE, "directory", "import", path, str(file)]).seconds
+            click.echo(f"{kind}: {seconds:.2f} s; parsing the file takes {parsing:.2f} s")
+        _time_new_processes(path)
+        with aocstore.open(path) as store:
+            directory = Directory(store)
+            gc.freeze()
+            floor = commit_floor(Path(scratch), count)
+            streams.report(streams.timed(_calls(directory, sample)), floor)
+            seconds, impact = best_of(partial(directory.impact, large), 1)
+            click.echo(
+                f"impact of {large}, {len(impact.total):,} components: {seconds:.3f} s, "
+                f"{seconds / parsing:.2f}x parsing the file"
+            )
+            if not store.verify().ok:
+                raise click.ClickException("the store does not verify")
+
+
+def _parse(file: Path) -> None:
+    with gzip.open(file, "rt") as lines:
+        for line in lines:
+            json.loads(line)
+
+
+def _time_new_processes(path: str) -> None:
+    calls = {"register": ["(new)", "--tag", "t"], "impact": ["(new)"], "unregister": ["(new)"]}
+    times: dict[str, list[float]] = {name: [] for name in ("", *calls)}
+    for _ in range(5):
+        times[""].append(run_process(IMPORTS).seconds)
+        for name, words in calls.items():
+            times[name].append(run_process([*AOCSTORE, "directory", name, path, *words]).seconds)
+    ratios = (f"{name} {median(times[name]) / median(times['']):.2f}x" for name in calls)
+    click.echo(f"as a new process, against the bare imports: {', '.join(ratios)}")
+
+
+def _calls(directory: Directory, sample: list[Component]) -> Iterator[streams.Call]:
+    """A second directory on the same file tells which answers are small, so no cache is warmed."""
+    for component in sample:
+        yield "unregister", partial(directory.unregister, component.name)
+    for component in sample:
+        yield "register", partial(directory.register, *component)
+    with aocstore.open(directory.store.path) as store:
+        judge = Directory(store)
+        for name, provides, _, tags in sample:
+            if (provides or tags) and len(judge.find(provides, tags)) <= streams.SMALL_ANSWER:
+                yield "find", partial(directory.find, provides, tags)
+                if sum(map(len, judge.nearest(provides, tags).values())) <= streams.SMALL_ANSWER:
+                    yield "nearest", partial(directory.nearest, provides, tags)
+            if provides and len(judge.substitutes(name)) <= streams.SMALL_ANSWER:
+                yield "substitutes", partial(directory.substitutes, name)
+            if len(judge.impact(name).total) <= streams.SMALL_ANSWER:
+                yield "impact", partial(directory.impact, name)
+    yield "check", directory.check
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,34 @@
+import pytest
+
+from tests.cases import ROOT
+
+SAMPLE = str(ROOT / "docs" / "samples" / "mail.jsonl")
+
+
+@pytest.fixture
+def ask(cli):
+    cli("directory", "import", "s.db", SAMPLE)
+    return lambda command, *arguments: cli.json("directory", command, "s.db", *arguments)
+
+
+def test_answers_for_programs(ask):
+    assert ask("find", "--provides", "imaps", "--tag", "relay") == {
+        "components": [],
+        "nearest": {"imaps": ["tinysend", "postbox"], "relay": ["safemail"]},
+    }
+    assert ask("substitutes", "tinysend") == [{"name": "postbox", "extra": ["libtls"]}]
+    assert ask("impact", "libtls")["direct"] == ["postbox", "safemail"]
+    assert ask("check") == [{"component": "webmail", "requirement": "imap"}]
+
+
+def test_a_refused_import_changes_nothing(cli, ask):
+    lines = '{"name": "new"}\n{"name": 7}\n'
+    assert "<stdin>:2:" in cli.refusal("directory", "import", "s.db", "-", input=lines)
+    assert "drop them all" in cli.refusal("directory", "import", "s.db", "-", "--drop-missing")
+    assert "new" not in ask("find")["components"]
+    assert "aocstore directory" in cli.refusal("add", "s.db", "libc", "--replace")
+
+
+def test_a_substitute_that_needs_the_original_says_so(cli, ask):
+    ask("register", "default-smtp", "--provides", "smtp", "--requires", "tinysend")
+    assert "tinysend itself" in cli("directory", "substitutes", "s.db", "tinysend")

@@ -1,0 +1,100 @@
+import pytest
+
+from aocstore import InputError
+from aocstore.directory import Component, installed_components, read_components
+
+STATUS = """\
+Package: gawk
+Status: install ok installed
+Version: 1:5.2-2
+Provides: awk (= 1), gnu-awk
+Pre-Depends: libc6 (>= 2.34)
+depends: debconf | debconf-2.0,
+ python3:any (>= 3.9)
+Description: text
+ Depends: only a line of the description
+ .
+Tag: role::program, works-with::{text,
+ file}
+
+Package: gone
+Status: deinstall ok config-files
+
+Package: libc6
+Version: 2.36-9
+Depends: libgcc-s1
+
+Package: libc6
+Version: 2.36-10
+Depends: libgcc-s2
+
+Package: libc6
+Version: 2.36-10
+Provides: libc6-i686
+"""
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read_text(text, encoding="utf-8"):
+        (tmp_path / "list").write_text(text, encoding)
+        return read_components(tmp_path / "list")
+
+    return read_text
+
+
+@pytest.mark.parametrize(("ending", "encoding"), [("\n", "utf-8"), ("\r\n", "utf-16")])
+def test_a_status_file(read, ending, encoding):
+    assert read(STATUS.replace("\n", ending), encoding) == [
+        Component(
+            "gawk",
+            ["awk", "gnu-awk"],
+            ["libc6", ["debconf", "debconf-2.0"], "python3"],
+            ["role::program", "works-with::file", "works-with::text"],
+        ),
+        Component("libc6", ["libc6-i686"], ["libgcc-s2"], []),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{"name": "a"}\n\n{"name": "b", "tags": "t"}', "list:3: expected a collection of tag"),
+        ('{"name": "a"}\n{"name": "a"}', "list:2: .* already on line 1"),
+        ('{"name": "a"}\n{"name": ', "list:2: malformed JSON"),
+        ("name,tags\na,t", "list:1: expected a JSON object or a field"),
+        ("Package: a\n\nVersion: 1", "list:3: .* no field Package"),
+        ("Package: a\nPackage: b", "list:2: the field Package is given twice"),
+        ("Package: a\n\nPackage: b\nDepends: c (>= ", "list:3: .* malformed relation"),
+        ("Package: a\nVersion: ?\n\nPackage: a", "list:4: Invalid version"),
+    ],
+)
+def test_a_malformed_list_is_refused_with_its_line(read, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(text)
+
+
+def test_a_python_environment(tmp_path):
+    site = tmp_path / "lib" / "python3.9" / "site-packages"
+    files = {
+        "METADATA": "Metadata-Version: 2.1\nName: My_Plugin\nClassifier: Framework :: Pytest\n"
+        "Requires-Dist: PyYAML (>=6)\nRequires-Dist: rich; extra == 'colour'\n"
+        "Requires-Dist: tomli; python_version < '3.11'\n",
+        "entry_points.txt": "[pytest11]\nmine = plugin\n",
+        "RECORD": "plugin/__init__.py,,\nsingle.py,,\n../../../bin/tool.py,,\n",
+    }
+    for name, text in files.items():
+        path = site / "my_plugin-1.dist-info" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+    for name in ("plugin/__init__.py", "single.py"):
+        (site / name).parent.mkdir(exist_ok=True)
+        (site / name).write_text("raise SystemExit")
+    expected = Component(
+        "my-plugin", ["plugin", "pytest11", "single"], ["pyyaml", "tomli"], ["Framework :: Pytest"]
+    )
+    assert installed_components(tmp_path) == installed_components(site) == [expected]
+    with pytest.raises(InputError, match="no installed"):
+        installed_components(site / "plugin")
+    running = {component.name: component for component in installed_components()}
+    assert "sqlalchemy" in running["alembic"].requires
