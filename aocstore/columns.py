@@ -64,11 +64,14 @@ class ExtentRuns:
         entries = _ranges(self._firsts[rarest], lengths)
         owners = np.repeat(np.arange(count), lengths)
         words, values = self._places[entries] % max(self._words, 1), self._values[entries]
-        depth, deepest = 1, int(np.diff(starts).max()) - 1
-        while depth < deepest:
-            steps = np.arange(depth, min(2 * depth, deepest))[:, None]
-            attributes = ranks[np.minimum(starts[:-1] + steps, starts[1:] - 1)]
-            values &= np.bitwise_and.reduce(self._words_at(attributes, owners, words))
+        sizes, depth = np.diff(starts) - 1, 1
+        while len(pending := np.flatnonzero(sizes[owners] > depth)):
+            long = np.flatnonzero(sizes > depth)
+            steps = np.arange(depth, min(2 * depth, sizes.max()))[:, None]
+            attributes = ranks[starts[long] + np.minimum(steps, sizes[long])]
+            among_long = (np.cumsum(sizes > depth) - 1)[owners[pending]]
+            found = self._words_at(attributes, among_long, words[pending])
+            values[pending] &= np.bitwise_and.reduce(found)
             live = np.flatnonzero(values != 0)
             owners, words, values = owners[live], words[live], values[live]
             depth *= 2

@@ -1,7 +1,10 @@
+import pickle
+
 import numpy as np
 import pytest
 
-from aocstore import Context, Poset, UnknownNameError
+import aocstore
+from aocstore import Context, Poset, UnknownNameError, columns
 from aocstore.poset import Diagram
 from tests.oracle import by_definition, described
 from tests.sets import family
@@ -56,3 +59,37 @@ def test_an_intent_is_inherited_through_a_chain_deeper_than_the_stack():
     parents = family([[], *([at] for at in range(depth - 1))])
     diagram = Diagram(np.empty(0, np.int32), np.arange(depth, dtype=np.int32), parents, True)
     assert Poset(context, diagram)[depth - 1].intent == set(names)
+
+
+def test_neighbours_come_by_id():
+    context = Context({"g": ["a"], "h": ["b"], "k": ["a", "b"]})
+    labels = np.array([0, 1, 2], np.int32), np.array([0, 1], np.int32)
+    poset = Poset(context, Diagram(*labels, family([[], [], [0, 1]]), True), np.array([9, 4, 7]))
+    assert [parent.id for parent in poset[7].parents] == [4, 9]
+
+
+def test_a_childless_concept_of_an_iceberg_has_more_than_its_own_objects():
+    labels = np.array([-1, 0, 0], np.int32), np.array([0, -1], np.int32)
+    poset = Poset(Context(ROWS), Diagram(*labels, family([[]]), True), intents=family([[0]]))
+    assert (poset[0].extent, poset[0].own_objects) == ({"duck", "owl", "bat"}, {"owl", "bat"})
+    with pytest.raises(UnknownNameError, match=r"object 'duck'.*min_support"):
+        poset.object_concept("duck")
+
+
+@pytest.mark.parametrize("build", [aocstore.aoc_poset, aocstore.lattice])
+@pytest.mark.parametrize("effort", [1, 2000, 2**18])
+def test_extents_are_the_same_on_a_walk_and_singly(monkeypatch, build, effort):
+    monkeypatch.setattr(columns, "_RUN_EFFORT", effort)
+    monkeypatch.setattr(columns, "_WORDS_PER_OBJECT", 0.2)
+    matrix = np.random.default_rng(1).random((200, 40)) < 0.7 / np.arange(1, 41)
+    matrix[0, :35] = True
+    poset = build(Context.from_array(matrix))
+    concepts = list(poset)
+    for concept in [*concepts, *concepts[::3], *reversed(concepts)]:
+        having = matrix[:, list(map(int, concept.intent))].all(axis=1)
+        assert concept.extent == set(map(str, np.flatnonzero(having)))
+
+
+def test_a_walked_poset_can_be_pickled():
+    poset = chain()
+    assert described(poset) == described(pickle.loads(pickle.dumps(poset)))

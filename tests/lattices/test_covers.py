@@ -126,7 +126,8 @@ def test_threads_and_short_slices_change_nothing(monkeypatch):
     concepts = enumerated(context)
     alone = covers.build(context, 0, concepts, 1)
     monkeypatch.setattr(covers, "thread_count", lambda effort: 3)
-    monkeypatch.setattr("aocstore.kernels.threads.EFFORT", 100)
+    for module in ("kernels.threads", "lattices.covers.order"):
+        monkeypatch.setattr(f"aocstore.{module}.EFFORT", 100)
     assert covers.build(context, 0, concepts, 3).edges() == alone.edges()
     rows = [frozenset(context.intent([name])) for name in context.objects]
     for concept in list(alone)[::97]:
@@ -145,8 +146,9 @@ def test_a_name_below_the_iceberg_is_refused_with_the_reason():
         poset.attribute_concept("d")
 
 
-def test_loading_leaves_nothing_to_compile():
+def test_one_compilation_serves_loading_and_building():
     covers.load_kernels()
+    check(rows_of("g:abc h:abd k:a p:b"))
     assert len(search._parents.signatures) == 1
 
 

@@ -7,7 +7,7 @@ from aocstore.family import Family, Indices, Offsets
 from aocstore.kernels.jit import inlined, kernel
 from aocstore.kernels.machine import ALL, ZERO, Word, highest
 from aocstore.kernels.ordering import sort_by
-from aocstore.kernels.threads import run_sliced
+from aocstore.kernels.threads import EFFORT, run_sliced
 
 _Keys = NDArray[np.uint64]
 
@@ -28,19 +28,18 @@ def stated_order(intents: Family, width: int, threads: int) -> Indices:
     arrays = *intents, width.bit_length(), order, keys, spare_order, spare_keys, ends, depths
 
     def step(thread: int, first: int, last: int) -> int:
-        # A class belongs to the slice in which it starts.
-        size = classes.searchsorted(first, side="right") - 1
-        start, end = classes[size : size + 2].tolist()
-        if start == first:
-            _sort_class(*arrays, counts[thread], start, end)
-        return int(min(end, last))
+        # The sets of one size belong to the slice in which they start.
+        last = min(last, first + EFFORT // 16)
+        start, end = classes[classes.searchsorted([first, last])].tolist()
+        _sort_groups(*arrays, counts[thread], start, end)
+        return last
 
     run_sliced(step, len(order), threads)
     return order
 
 
 @kernel
-def _sort_class(
+def _sort_groups(
     starts: Offsets,
     items: Indices,
     item_bits: int,
@@ -58,7 +57,6 @@ def _sort_class(
 
     Its keys pack the items just before `depths[i]`, and are refilled once they are all equal.
     """
-    size = starts[order[first] + 1] - starts[order[first]]
     while first < last:
         end, depth = ends[first], depths[first]
         if end - first == 1:
@@ -68,6 +66,7 @@ def _sort_class(
         for at in range(Word(first), Word(end if depth else first)):
             low, high = min(low, keys[at]), max(high, keys[at])
         if low >= high:
+            size = starts[order[first] + 1] - starts[order[first]]
             depths[first] = deeper = min(size, depth + 64 // max(item_bits, 1))
             for at in range(Word(first), Word(end)):
                 start, key = starts[Word(order[at])], ZERO
