@@ -4,6 +4,7 @@ import json
 import reprlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
+from itertools import repeat
 from numbers import Integral
 from typing import Any
 
@@ -101,13 +102,19 @@ def check_count(number: object, meaning: str, least: int = 0) -> int:
     return int(number)
 
 
+# `_check_shape` has ruled out cycles by the time this runs.
+_encoder = json.JSONEncoder(
+    ensure_ascii=False, check_circular=False, allow_nan=False, separators=(",", ":")
+)
+
+
 def encode_data(data: object, owner: str) -> str | None:
     """Write an object's data as JSON text, or None for none. Refuse what JSON would alter."""
     if data is None:
         return None
     try:
         _check_shape(data)
-        text = json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+        text = _encoder.encode(data)
         if len(text) > limits.DATA_SIZE:
             raise ValueError(f"it has {len(text):,} characters; the limit is {limits.DATA_SIZE:,}")
         text.encode()
@@ -122,16 +129,16 @@ def _check_shape(data: object) -> None:
     for _ in range(limits.DATA_DEPTH + 1):
         inner: list[object] = []
         for value in level:
-            if isinstance(value, dict):
-                if not all(isinstance(key, str) for key in value):
+            if isinstance(value, str):
+                least += len(value)
+            elif isinstance(value, (list, tuple)):
+                least += len(value) + 1
+                inner += value
+            elif isinstance(value, dict):
+                if not all(map(isinstance, value, repeat(str))):
                     raise ValueError("a dictionary has a key that is not text")
                 least += sum(map(len, value)) + 2 * len(value)
-                inner.extend(value.values())
-            elif isinstance(value, list | tuple):
-                least += len(value) + 1
-                inner.extend(value)
-            elif isinstance(value, str):
-                least += len(value)
+                inner += value.values()
             if least > limits.DATA_SIZE:
                 raise ValueError(f"it is longer than the limit of {limits.DATA_SIZE:,} characters")
         if not inner:
