@@ -128,7 +128,7 @@ def test_a_notebook_gets_a_picture_or_nothing(drawn, monkeypatch):
     assert aocstore.aoc_poset(CASES["chain"].context())._repr_svg_() is None
     monkeypatch.setitem(sys.modules, "pygraphviz", None)
     assert poset._repr_svg_() is None
-    with pytest.raises(aocstore.AocStoreError, match="the extra .draw."):
+    with pytest.raises(aocstore.AocStoreError, match="the extra 'draw'"):
         drawn(poset)
 
 
