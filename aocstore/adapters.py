@@ -146,7 +146,7 @@ def _not_a_cross(row: object, column: object, cell: object) -> InputError:
 
 def _labels(labels: Iterable[Any], kind: str) -> list[str]:
     """Take text as it is, and whole numbers as their digits."""
-    texts = [
+    texts: list[Any] = [
         str(int(label)) if not isinstance(label, bool) and isinstance(label, Integral) else label
         for label in labels
     ]
