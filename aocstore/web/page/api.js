@@ -1,0 +1,52 @@
+// Calls to the server.
+
+import { token } from "./token.js";
+
+export class Refusal extends Error {
+  constructor(status, detail) {
+    super(detail);
+    this.status = status;
+  }
+}
+
+/** Send a request with the token. An array in `query` repeats its parameter. */
+export async function request(path, query = {}, options = {}) {
+  const fields = Object.entries(query).flatMap(([name, value]) => [value].flat().map((each) => [name, each]));
+  const address = `/api/${path}?${new URLSearchParams(fields)}`;
+  for (let sent = await token(); ; sent = await token(sent)) {
+    const headers = { ...options.headers, Authorization: `Bearer ${sent}` };
+    const response = await fetch(address, { ...options, headers, cache: "no-store" }).catch(() => {
+      throw new Refusal(0, "The server does not answer.");
+    });
+    if (response.ok) return response;
+    if (response.status === 401) continue;
+    const answer = await response.json().catch(() => ({ detail: response.statusText }));
+    throw new Refusal(response.status, answer.detail);
+  }
+}
+
+export const get = async (path, query) => (await request(path, query)).json();
+
+/** A concept and its neighbours, or null if there is no such concept now. */
+export async function getConcept(id, query) {
+  try {
+    return await get(`concepts/${id}`, query);
+  } catch (error) {
+    if (error.status === 404) return null;
+    throw error;
+  }
+}
+
+/** The id of the concept that introduces an "object" or an "attribute". */
+export async function conceptOf(kind, name) {
+  // Browsers resolve these two as path segments, however they are escaped.
+  if (name !== "." && name !== "..") return (await get(`${kind}s/${encodeURIComponent(name)}`)).concept;
+  const { results } = await get("search", { q: name });
+  return results.find((result) => result.kind === kind && result.name === name)?.concept ?? null;
+}
+
+/** Apply one edit, and return its change. */
+export async function edit(one) {
+  const body = JSON.stringify({ edits: [one] });
+  return (await request("edits", {}, { method: "POST", headers: { "Content-Type": "application/json" }, body })).json();
+}

@@ -1,0 +1,68 @@
+// Small pieces of markup. Children are appended as nodes or text, so no name is ever parsed as HTML.
+
+export const byId = (id) => document.getElementById(id);
+export const number = (value) => value.toLocaleString("en");
+export const count = (value, one, many = `${one}s`) => `${number(value)} ${value === 1 ? one : many}`;
+
+/** Make an element. `onclick` and the like are listeners; false and null are left out. */
+export function element(tag, attributes = {}, ...children) {
+  const made = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) made.addEventListener(name.slice(2), value);
+    else if (value !== false && value != null) made.setAttribute(name, value);
+  }
+  made.append(...present(children));
+  return made;
+}
+
+const present = (children) => children.flat().filter((child) => child !== false && child != null);
+
+/** Replace a panel's content, keeping the keyboard on the control with the same `data-key`. */
+export function refill(panel, ...children) {
+  const active = panel.contains(document.activeElement) ? document.activeElement : null;
+  const fresh = element("div", {}, ...children);
+  panel.replaceChildren(...fresh.childNodes);
+  if (!active) return;
+  const twin = [...panel.querySelectorAll("[data-key]")].find((each) => each.dataset.key === active.dataset.key);
+  panel.tabIndex = -1;
+  (twin ?? panel).focus({ preventScroll: true });
+}
+
+/** Controls for a list that is shown `size` at a time; nothing if it fits one page. */
+export function pager(label, total, offset, size, turnTo) {
+  if (total <= size) return null;
+  const pages = Math.ceil(total / size);
+  const page = Math.floor(offset / size) + 1;
+  const open = (wanted) => turnTo((Math.min(Math.max(Math.trunc(wanted) || 1, 1), pages) - 1) * size);
+  const named = (name) => ({ "aria-label": `${name} of ${label}`, "data-key": `${name} ${label}` });
+  const step = (name, sign, wanted, stuck) =>
+    element("button", { ...named(name), "aria-disabled": stuck && "true", onclick: () => open(wanted) }, sign);
+  return element(
+    "div",
+    { class: "pager" },
+    step("Previous page", "‹", page - 1, page === 1),
+    element("input", {
+      ...named("Page"),
+      inputmode: "numeric",
+      value: page,
+      onkeydown: (event) => event.key === "Enter" && open(Number(event.target.value)),
+    }),
+    `of ${number(pages)}`,
+    step("Next page", "›", page + 1, page === pages),
+  );
+}
+
+/** Where the last page starts, for a list that shrank under its reader. */
+export const lastPage = (total, size) => Math.max(0, Math.ceil(total / size) - 1) * size;
+
+let noticeTimer;
+
+/** Show a line over the diagram for a few seconds. */
+export function notify(text) {
+  byId("notice").textContent = text;
+  clearTimeout(noticeTimer);
+  noticeTimer = setTimeout(() => byId("notice").replaceChildren(), 7000);
+}
+
+export const report = (error) => notify(error.message);
+export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));

@@ -1,0 +1,100 @@
+// A layered drawing in the manner of Sugiyama: rank, order by barycentres, then straighten.
+
+const GAP = 14;
+const ROW_GAP = 58;
+const SWEEPS = 8;
+
+/**
+ * Give each box ({id, parents, width, height, pin}) the `x` and `y` of its middle, and return the
+ * edges as {child, parent, points}. `pin` is -1 or 1 for the ends of a row. With a `centre`, its
+ * ancestors are drawn as close to it as they can be, and it lies at the origin.
+ */
+export function arrange(boxes, centre) {
+  const byKey = new Map(boxes.map((box) => [box.id, Object.assign(box, { above: [], below: [] })]));
+  const edges = boxes.flatMap((child) =>
+    child.parents.filter((id) => byKey.has(id)).map((id) => ({ child, parent: byKey.get(id) })),
+  );
+  rank(boxes, edges, byKey.get(centre));
+  const rows = [];
+  for (const box of boxes) (rows[box.rank] ??= []).push(box);
+  // Answers from two revisions may disagree for a moment; such edges wait for the next refresh.
+  const drawn = edges.filter(({ child, parent }) => parent.rank < child.rank);
+  for (const edge of drawn) edge.stops = thread(edge, rows);
+  position(rows.filter(Boolean));
+  const origin = { x: 0, y: 0, ...byKey.get(centre) };
+  for (const box of rows.flat()) Object.assign(box, { x: box.x - origin.x, y: box.y - origin.y });
+  return drawn.map(({ child, parent, stops }) => ({ child, parent, points: stops.flatMap(ends).slice(1, -1) }));
+}
+
+const ends = ({ x, y, height }) => [{ x, y: y - height / 2 }, { x, y: y + height / 2 }];
+
+function rank(boxes, edges, centre) {
+  const relax = (step) => boxes.forEach(() => edges.forEach(step));
+  for (const box of boxes) box.rank = 0;
+  relax(({ child, parent }) => (child.rank = Math.max(child.rank, parent.rank + 1)));
+  const heights = new Map(centre ? [[centre, 0]] : []);
+  relax(({ child, parent }) => {
+    if (heights.has(child)) heights.set(parent, Math.max(heights.get(parent) ?? 0, heights.get(child) + 1));
+  });
+  const base = centre?.rank;
+  for (const [box, height] of heights) box.rank = Math.max(0, base - height);
+}
+
+/** Reserve a gap for an edge in each row that it crosses, so that it passes behind no box. */
+function thread({ child, parent }, rows) {
+  const stops = [parent];
+  for (let row = parent.rank + 1; row <= child.rank; row++) {
+    const stop = row === child.rank ? child : { width: 0, height: 0, above: [], below: [] };
+    if (stop !== child) (rows[row] ??= []).push(stop);
+    stop.above.push(stops.at(-1));
+    stops.at(-1).below.push(stop);
+    stops.push(stop);
+  }
+  return stops;
+}
+
+function position(rows) {
+  let top = 0;
+  for (const row of rows) {
+    const height = Math.max(...row.map((box) => box.height));
+    for (const box of row) Object.assign(box, { y: top + height / 2, height: box.height || height });
+    top += height + ROW_GAP;
+    spread(row, () => 0);
+  }
+  const mean = (box, others) => (others.length ? others.reduce((sum, { x }) => sum + x, 0) / others.length : box.x);
+  for (let sweep = 0; sweep < SWEEPS; sweep++) {
+    const [side, order] = sweep % 2 ? ["below", rows.toReversed()] : ["above", rows];
+    for (const row of order) {
+      const wish = (box) => mean(box, sweep < SWEEPS - 2 ? box[side] : [...box.above, ...box.below]);
+      row.sort((a, b) => (a.pin ?? 0) - (b.pin ?? 0) || wish(a) - wish(b));
+      spread(row, wish);
+    }
+  }
+  // A picture that leans is wider than its widest row, and would have to be shown smaller.
+  const span = (row) => row.reduce((sum, box) => sum + box.width + GAP, -GAP);
+  const widest = rows.reduce((best, row) => (span(row) > span(best) ? row : best), []);
+  if (!widest.length) return;
+  const middle = mean(null, widest);
+  const reach = Math.max(span(widest), 420) / 2;
+  for (const row of rows) spread(row, (box) => box.x - middle, reach);
+}
+
+/** Place a row in its order, within `reach` of zero and as near to each `wish` as least squares allow. */
+function spread(row, wish, reach = Infinity) {
+  const runs = [];
+  let used = 0;
+  for (const box of row) {
+    box.packed = used + box.width / 2;
+    used += box.width + GAP;
+    let run = { boxes: [box], shift: wish(box) - box.packed };
+    while (runs.length && runs.at(-1).shift > run.shift) {
+      const left = runs.pop();
+      const boxes = [...left.boxes, ...run.boxes];
+      run = { boxes, shift: (left.shift * left.boxes.length + run.shift * run.boxes.length) / boxes.length };
+    }
+    runs.push(run);
+  }
+  for (const { boxes, shift } of runs) {
+    for (const box of boxes) box.x = box.packed + Math.min(Math.max(shift, -reach), reach - used + GAP);
+  }
+}

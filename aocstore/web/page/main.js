@@ -1,0 +1,153 @@
+// Keeps the page in step with the address and with the store.
+
+import { note, showActivity } from "./activity.js";
+import { get } from "./api.js";
+import { loadDetails, showConcept, showOverview, showSelection } from "./details.js";
+import { draw, rowSize } from "./diagram.js";
+import { byId, count, notify, pause, report } from "./dom.js";
+import { offerAddition } from "./editing.js";
+import { listen } from "./events.js";
+import { loadNarrowing, showNarrowing } from "./narrowing.js";
+import { currentRoute, go, onRoute, record } from "./route.js";
+import { conceptScene, fitsWhole, selectionScene, topScene, wholeScene } from "./scene.js";
+import { enableSearch } from "./search.js";
+
+const REST_MILLISECONDS = 300;
+let info = null;
+let shown = { address: null, concept: null };
+let heir = null;
+const removed = new Set();
+
+/** Wrap `load` so that only its latest call is shown, and `region` is busy until then. */
+function latestOnly(region, load) {
+  let latest = 0;
+  return async () => {
+    const call = ++latest;
+    region.ariaBusy = "true";
+    await load(() => call === latest).catch(report);
+    if (call === latest) region.ariaBusy = "false";
+  };
+}
+
+const refreshPlace = latestOnly(byId("stage"), async (isLatest) => {
+  const route = currentRoute();
+  let view = await loadView(route);
+  for (const concept of view ? [] : refuges(route.concept)) {
+    view = await loadView({ concept, has: route.has, up: 0, down: 0 });
+    if (!isLatest()) return;
+    if (!view) continue;
+    record({ concept }, true);
+    const now = view.concept ? view.concept.title : "the overview";
+    notify(`Concept #${route.concept} is no longer in the store. Showing ${now}.`);
+    break;
+  }
+  if (!isLatest() || !view) return;
+  const moved = shown.address !== location.hash;
+  if (view.concept?.id !== shown.concept?.id) byId("details").scrollTop = 0;
+  shown = { address: location.hash, concept: view.concept };
+  removed.clear();
+  heir = null;
+  draw(view.scene, moved);
+  byId("empty").hidden = view.scene.nodes.size > 0;
+  if (view.concept) showConcept(view.concept, refreshPlace);
+  else if (view.place) showSelection(view.place);
+  else showOverview(info);
+});
+
+/** The scene and details of a route, or null if its concept is gone. */
+async function loadView(route) {
+  let id = route.concept;
+  if (id === null && route.has.length) {
+    const place = await get("classify", { attribute: route.has });
+    if (!place.concept) return { place, scene: await selectionScene(place, route, rowSize()) };
+    id = place.concept.id;
+  }
+  if (id === null && fitsWhole(info)) return { scene: await wholeScene(null) };
+  if (id === null) {
+    const tops = await get("concepts", { limit: 1 });
+    if (tops.total !== 1) return { scene: await topScene(route, rowSize()) };
+    id = tops.items[0].id;
+  }
+  if (removed.has(id)) return null;
+  const [concept, scene] = await Promise.all([
+    loadDetails(id),
+    fitsWhole(info) ? wholeScene(id) : conceptScene(id, route, rowSize()),
+  ]);
+  return concept && scene && { concept, scene };
+}
+
+/** Where to go from a concept that is gone: after its labels, else to a neighbour, else to the top. */
+function refuges(id) {
+  if (shown.concept?.id !== id) return [null];
+  const neighbours = [...shown.concept.parents.items, ...shown.concept.children.items].slice(0, 5);
+  return [...(heir === null ? [] : [heir]), ...neighbours.map((brief) => brief.id), null];
+}
+
+const refreshNarrowing = latestOnly(byId("narrowing"), async (isLatest) => {
+  const narrowing = await loadNarrowing(currentRoute().has);
+  if (isLatest()) showNarrowing(narrowing, refreshNarrowing);
+  narrowedBy = JSON.stringify(narrowing.has);
+});
+let narrowedBy = null;
+
+async function refreshAll() {
+  info = await get("info");
+  const totals = ["object", "attribute", "concept"].map((noun) => count(info[`${noun}s`], noun));
+  byId("totals").textContent = [...totals, `revision ${info.revision}`].join(" · ");
+  showActivity();
+  await Promise.all([refreshPlace(), refreshNarrowing()]);
+}
+
+let stale = false;
+let catchingUp = false;
+
+/** However fast changes come, one refresh runs at a time, and rests at least as long as it took. */
+async function catchUp() {
+  stale = true;
+  if (catchingUp) return;
+  catchingUp = true;
+  while (stale) {
+    stale = false;
+    const start = performance.now();
+    await refreshAll().catch(report);
+    await pause(Math.max(REST_MILLISECONDS, performance.now() - start));
+  }
+  catchingUp = false;
+}
+
+function onChange(change) {
+  note(change);
+  for (const id of change.concepts_removed ?? []) removed.add(id);
+  const followed = heir ?? shown.concept?.id;
+  if (removed.has(followed)) {
+    const moves = [...Object.values(change.objects ?? {}), ...Object.values(change.attributes ?? {})];
+    heir = moves.find(([before, after]) => before === followed && after !== null)?.[1] ?? null;
+  }
+  catchUp();
+}
+
+function onConnection(live) {
+  const label = byId("connection");
+  if (live && label.className === "lost") catchUp();
+  label.className = live ? "live" : "lost";
+  label.textContent = live ? "live" : "reconnecting";
+}
+
+async function start() {
+  const service = await get("service");
+  byId("store-name").textContent = service.name;
+  document.title = `${service.name} · aocstore`;
+  document.body.classList.toggle("writable", !service.read_only);
+  await refreshAll();
+  listen(info.revision, { onChange, onConnection, onReset: catchUp });
+}
+
+onRoute(() => {
+  if (!info) return;
+  refreshPlace();
+  if (narrowedBy !== JSON.stringify(currentRoute().has) || byId("narrowing").ariaBusy === "true") refreshNarrowing();
+});
+enableSearch();
+byId("home").addEventListener("click", () => go({ has: [] }));
+byId("add").addEventListener("click", offerAddition);
+while (!(await start().then(() => true, report))) await pause(2000);

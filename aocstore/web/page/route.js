@@ -1,0 +1,39 @@
+// What is in view lives in the address, so Back, Forward and bookmarks work.
+
+import { conceptOf } from "./api.js";
+import { report } from "./dom.js";
+import { takeFromLink } from "./token.js";
+
+/** `concept` is an id or null, `has` the attributes to narrow by, `up` and `down` page the diagram. */
+export function currentRoute() {
+  const fields = new URLSearchParams(location.hash.slice(1));
+  const whole = (name) => (/^\d{1,15}$/.test(fields.get(name)) ? Number(fields.get(name)) : null);
+  const has = [...new Set(fields.getAll("has"))].filter(Boolean);
+  return { concept: whole("concept"), has, up: whole("up") ?? 0, down: whole("down") ?? 0 };
+}
+
+/** Write a route to the address without loading it. */
+export function record({ concept = null, has = currentRoute().has, up = 0, down = 0 }, replace = false) {
+  const fields = new URLSearchParams();
+  if (concept !== null) fields.set("concept", concept);
+  for (const name of has) fields.append("has", name);
+  if (up) fields.set("up", up);
+  if (down) fields.set("down", down);
+  const hash = fields.size ? `#${fields}` : "";
+  history[replace || hash === location.hash ? "replaceState" : "pushState"](null, "", location.pathname + hash);
+}
+
+export function go(route) {
+  record(route);
+  dispatchEvent(new Event("popstate"));
+}
+
+export const goToName = (kind, name) => conceptOf(kind, name).then((concept) => go({ concept }), report);
+
+export function onRoute(listener) {
+  takeFromLink();
+  addEventListener("popstate", () => {
+    takeFromLink();
+    listener();
+  });
+}

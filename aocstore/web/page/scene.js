@@ -1,0 +1,102 @@
+// Loads the part of the order that is drawn. A scene has `nodes` (by key) and a `centre` (a key or null).
+// A node is a concept's brief, or the selection, or a `fold` that stands for the rest of a row.
+
+import { get, getConcept } from "./api.js";
+import { lastPage } from "./dom.js";
+
+const WHOLE_ORDER_LIMIT = 24;
+const NO_NAMES = { limit: 1 };
+export const SELECTION = "selection";
+
+export const fitsWhole = (info) => info.concepts <= WHOLE_ORDER_LIMIT;
+
+/** A small order in full, so that the picture holds still while the reader moves about in it. */
+export async function wholeScene(centre) {
+  const nodes = new Map();
+  let briefs = (await get("concepts", { limit: WHOLE_ORDER_LIMIT })).items;
+  while (briefs.length && nodes.size <= WHOLE_ORDER_LIMIT) {
+    const unseen = [...new Set(briefs.map(({ id }) => id))].filter((id) => !nodes.has(id));
+    for (const brief of briefs) nodes.set(brief.id, brief);
+    briefs = (await expand(unseen, WHOLE_ORDER_LIMIT)).flatMap((concept) => concept.children.items);
+  }
+  return { nodes, centre, whole: true };
+}
+
+/** One page of the concepts that have no parent, and some of their children. */
+export async function topScene(route, size) {
+  const scene = { nodes: new Map(), centre: null };
+  const tops = await get("concepts", { offset: route.down, limit: size });
+  if (route.down && !tops.items.length) return topScene({ down: lastPage(tops.total, size) }, size);
+  addRow(scene, "down", tops, route.down, size);
+  await addSecondRow(scene, tops.items, "children", size);
+  return scene;
+}
+
+/** A concept, one page of its parents and of its children, and some of theirs. Null if it is gone. */
+export async function conceptScene(id, { up, down }, size) {
+  const concept = await getConcept(id, { limit: 3, neighbours: size, parents_offset: up, children_offset: down });
+  if (!concept) return null;
+  const { parents, children } = concept;
+  if ((up && !parents.items.length) || (down && !children.items.length)) return conceptScene(id, { up: 0, down: 0 }, size);
+  const centre = { ...concept, parents: parents.items.map((parent) => parent.id) };
+  return surround(centre, parents, children, { up, down }, size);
+}
+
+/** Where attributes that are no concept's intent would sit, from the server's classification. */
+export function selectionScene(place, route, size) {
+  const page = (briefs, offset) => ({ total: briefs.length, items: briefs.slice(offset, offset + size) });
+  const parents = page(place.parents, route.up);
+  const children = page(place.children, route.down);
+  const ids = parents.items.map(({ id }) => id);
+  // The selection stands between its children and its parents, in place of their edges.
+  children.items = children.items.map((child) => ({
+    ...child,
+    parents: [SELECTION, ...child.parents.filter((id) => !ids.includes(id))],
+  }));
+  const own_attributes = { total: route.has.length, items: route.has.slice(0, 3) };
+  const centre = { id: SELECTION, own_attributes, own_objects: { total: 0, items: [] }, parents: ids };
+  return surround(centre, parents, children, route, size);
+}
+
+async function surround(centre, parents, children, { up, down }, size) {
+  const scene = { nodes: new Map([[centre.id, centre]]), centre: centre.id };
+  addRow(scene, "up", parents, up, size);
+  addRow(scene, "down", children, down, size);
+  for (const child of children.items) child.parents = [...new Set([centre.id, ...child.parents])];
+  await Promise.all([
+    addSecondRow(scene, parents.items, "parents", size),
+    addSecondRow(scene, children.items, "children", size),
+  ]);
+  return scene;
+}
+
+function addRow(scene, side, { total, items }, offset, size) {
+  const addFold = (end, hidden, to) => {
+    if (hidden <= 0) return;
+    const id = `${side} ${end}`;
+    const parents = side === "down" && scene.centre !== null ? [scene.centre] : [];
+    scene.nodes.set(id, { id, parents, fold: { side, end, hidden, to } });
+    if (side === "up") scene.nodes.get(scene.centre).parents.push(id);
+  };
+  addFold("before", offset, Math.max(0, offset - size));
+  for (const brief of items) scene.nodes.set(brief.id, brief);
+  addFold("after", total - offset - items.length, offset + size);
+}
+
+/** Fill the next row with at most `size` concepts, taking from each of `row` in turn. */
+async function addSecondRow(scene, row, side, size) {
+  const ids = row.filter((brief) => side === "children" || brief.parents.length).map(({ id }) => id);
+  const concepts = await expand(ids, size);
+  for (const { id, children } of concepts) scene.nodes.get(id).childCount = children.total;
+  let room = size;
+  for (let turn = 0; turn < size; turn++) {
+    for (const concept of concepts) {
+      const brief = concept[side].items[turn];
+      if (brief && !scene.nodes.has(brief.id) && room-- > 0) scene.nodes.set(brief.id, brief);
+    }
+  }
+}
+
+async function expand(ids, neighbours) {
+  return (await Promise.all(ids.map((id) => getConcept(id, { ...NO_NAMES, neighbours })))).filter(Boolean);
+}

@@ -1,0 +1,36 @@
+// The access token: taken from the link, kept for the tab, and asked for when it is missing or wrong.
+
+import { byId } from "./dom.js";
+
+const KEY = "aocstore-token";
+const dialog = byId("token-dialog");
+const form = dialog.querySelector("form");
+let asking = null;
+
+/** Move a token from the address bar to the tab's storage. */
+export function takeFromLink() {
+  const fields = new URLSearchParams(location.hash.slice(1));
+  if (!fields.has("token")) return;
+  sessionStorage.setItem(KEY, fields.get("token"));
+  fields.delete("token");
+  history.replaceState(null, "", fields.size ? `#${fields}` : location.pathname);
+  dialog.close();
+}
+
+/** The token to try next. All requests that were refused wait for one answer. */
+export async function token(refused = null) {
+  const usable = (text) => text !== null && text !== refused && /^[ -~]+$/.test(text);
+  while (!usable(sessionStorage.getItem(KEY))) await (asking ??= ask(refused !== null));
+  return sessionStorage.getItem(KEY);
+}
+
+function ask(wasRefused) {
+  form.reset();
+  form.querySelector(".error").textContent = wasRefused ? "The server refused that token." : "";
+  dialog.showModal();
+  return new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true })).then(() => {
+    asking = null;
+  });
+}
+
+form.addEventListener("submit", () => sessionStorage.setItem(KEY, form.elements.token.value.trim()));

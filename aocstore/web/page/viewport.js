@@ -1,0 +1,99 @@
+// Pan and zoom, by mouse, touch and keyboard.
+
+import { byId } from "./dom.js";
+
+const SCALES = { least: 0.2, most: 3, leastFitted: 0.55, mostFitted: 1.3 };
+const MARGIN = { x: 20, y: 56 };
+const DRAG_THRESHOLD = 5;
+const frame = byId("viewport");
+const pointers = new Map();
+const view = { x: 0, y: 0, scale: 1 };
+let bounds = null;
+let adjusted = false;
+let dragging = false;
+
+const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
+
+function apply(glide) {
+  byId("canvas").classList.toggle("gliding", glide);
+  byId("canvas").style.transform = `translate(${view.x}px, ${view.y}px) scale(${view.scale})`;
+}
+
+/** Take the bounds of a new picture, and fit it unless the reader has chosen a view of this place. */
+export function frameBounds(next, moved) {
+  const first = bounds === null;
+  bounds = next;
+  if (moved || !adjusted) fit(SCALES.leastFitted, !first);
+}
+
+function fit(least = SCALES.least, glide = true) {
+  if (!bounds) return;
+  const { left, right, top, bottom } = bounds;
+  const across = (frame.clientWidth - 2 * MARGIN.x) / (right - left);
+  const down = (frame.clientHeight - 2 * MARGIN.y) / (bottom - top);
+  view.scale = clamp(Math.min(across, down), least, SCALES.mostFitted);
+  // What cannot fit legibly is centred on the origin, where the concept in view lies.
+  view.x = frame.clientWidth / 2 - (across < least ? 0 : (view.scale * (left + right)) / 2);
+  view.y = frame.clientHeight / 2 - (view.scale * (top + bottom)) / 2;
+  adjusted = false;
+  apply(glide);
+}
+
+export function pan(x, y, glide = true) {
+  Object.assign(view, { x: view.x + x, y: view.y + y });
+  adjusted = true;
+  apply(glide);
+}
+
+function zoom(factor, pointer) {
+  const { left, top, width, height } = frame.getBoundingClientRect();
+  const [x, y] = pointer ? [pointer.clientX - left, pointer.clientY - top] : [width / 2, height / 2];
+  const growth = clamp(view.scale * factor, SCALES.least, SCALES.most) / view.scale;
+  view.scale *= growth;
+  pan((x - view.x) * (1 - growth), (y - view.y) * (1 - growth), !pointer);
+}
+
+/** Pan just enough to show a box of the layout. */
+export function reveal({ x, y, width, height }) {
+  const shortfall = (middle, size, shift, room) => {
+    const [shown, reach] = [middle * view.scale + shift, (size * view.scale) / 2 + 8];
+    return clamp(shown, reach, room - reach) - shown;
+  };
+  const by = [shortfall(x, width, view.x, frame.clientWidth), shortfall(y, height, view.y, frame.clientHeight)];
+  if (by.some(Boolean)) pan(...by);
+}
+
+const distance = (a, b) => Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY);
+
+frame.addEventListener("pointerdown", (event) => {
+  if (event.button !== 0) return;
+  if (!pointers.size) dragging = false;
+  pointers.set(event.pointerId, event);
+});
+frame.addEventListener("pointermove", (event) => {
+  const last = pointers.get(event.pointerId);
+  if (!last || (!dragging && distance(last, event) < DRAG_THRESHOLD)) return;
+  // Capturing only now leaves plain clicks to the boxes, and keeps a drag from ending in one.
+  dragging = true;
+  frame.setPointerCapture(event.pointerId);
+  const other = [...pointers.values()].find(({ pointerId }) => pointerId !== event.pointerId);
+  if (other) zoom(distance(event, other) / (distance(last, other) || 1), other);
+  else pan(event.clientX - last.clientX, event.clientY - last.clientY, false);
+  pointers.set(event.pointerId, event);
+});
+for (const type of ["pointerup", "pointercancel"]) addEventListener(type, (event) => pointers.delete(event.pointerId));
+frame.addEventListener(
+  "wheel",
+  (event) => {
+    event.preventDefault();
+    zoom(Math.exp(-clamp(event.deltaY, -60, 60) / (event.ctrlKey ? 100 : 400)), event);
+  },
+  { passive: false },
+);
+
+const zooms = { "+": () => zoom(1.25), "=": () => zoom(1.25), "-": () => zoom(0.8), 0: () => fit() };
+byId("zoom-in").addEventListener("click", zooms["+"]);
+byId("zoom-out").addEventListener("click", zooms["-"]);
+byId("zoom-fit").addEventListener("click", zooms[0]);
+byId("stage").addEventListener("keydown", (event) => event.ctrlKey || event.metaKey || zooms[event.key]?.());
+new ResizeObserver(() => adjusted || fit(SCALES.leastFitted, false)).observe(frame);
