@@ -10,6 +10,7 @@ import click
 
 from aocstore.cli import (
     analysis,
+    classes,
     directory,
     editing,
     lattices,
@@ -18,6 +19,7 @@ from aocstore.cli import (
     pictures,
     progress,
     reading,
+    serve,
 )
 from aocstore.errors import AocStoreError
 
@@ -34,6 +36,8 @@ _REFUSED, _WRONG_CALL, _INTERRUPTED, _CLOSED_PIPE = 1, 2, 130, 141
         *directory.COMMANDS,
         *pictures.COMMANDS,
         *maintenance.COMMANDS,
+        *classes.COMMANDS,
+        *serve.COMMANDS,
     ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )

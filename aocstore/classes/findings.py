@@ -1,0 +1,208 @@
+"""Merges moves into findings, and ranks them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+
+from aocstore.classes import MIN_SCORE, MIN_SIZE, files, planning, safety, tables
+from aocstore.classes.dismissals import Dismissal, dismissed, write_dismissal
+from aocstore.classes.facts import digest
+from aocstore.classes.hierarchy import Hierarchy, Node
+from aocstore.classes.history import Baseline
+from aocstore.classes.moves import Blocker, Kind, Move
+from aocstore.classes.resolving import import_lines
+from aocstore.errors import InputError, UnknownNameError
+from aocstore.names import check_count, quoted
+from aocstore.store import Store
+
+_ID_LENGTH = 8
+
+
+@dataclass(frozen=True)
+class Finding:
+    id: str
+    """The same for the same kind, members and classes, wherever they stand in their files."""
+    kind: Kind
+    members: tuple[str, ...]
+    classes: tuple[str, ...]
+    target: str | None
+    score: int
+    blockers: tuple[str, ...]
+    locations: tuple[str, ...]
+    """`path:line` of each class's copy of each member."""
+    lines_saved: int
+    home: str | None
+    """The module of the target, or the best one for the mixin."""
+    imports: tuple[str, ...]
+    """What the new home must import."""
+    checked: int
+    """For how many classes the lookups were compared."""
+    gainers: tuple[str, ...]
+    """The classes that get a name which they did not have."""
+
+    @property
+    def safe(self) -> bool:
+        return not self.blockers
+
+    def as_dict(self) -> dict[str, Any]:
+        fields = {**vars(self), "safe": self.safe}
+        return {
+            k: list(value) if isinstance(value, tuple) else value for k, value in fields.items()
+        }
+
+
+def suggest(
+    store: Store,
+    min_score: int = MIN_SCORE,
+    exclude: Iterable[str] = (),
+    since: int | None = None,
+) -> list[Finding]:
+    """Rank the findings by falling score, then by classes, members and kind.
+
+    `min_score=0` also shows the smallest members. `exclude` has globs of paths or class names
+    whose copies do not count. With `since`, only the findings with more or larger copies than
+    at that revision remain.
+    """
+    check_count(min_score, "points as min_score")
+    tables.check_store(store)
+    with store.snapshot():
+        hierarchy = tables.read_hierarchy(store)
+        baseline = None if since is None else _baseline(store, since, hierarchy)
+        found = _findings(store, hierarchy, min_score, exclude, dismissed(store))
+    if baseline is None:
+        return found
+
+    def is_new(finding: Finding) -> bool:
+        members = hierarchy.objects[finding.classes[0]].members
+        return not all(
+            baseline.had(n, members[n]["size"], finding.classes) for n in finding.members
+        )
+
+    return list(filter(is_new, found))
+
+
+def dismiss(
+    store: Store, finding: Finding | str, reason: str = "", exclude: Iterable[str] = ()
+) -> Dismissal:
+    """Hide a finding for good: its members in its classes. It returns if another class joins."""
+    tables.check_store(store)
+    with store.transaction():
+        chosen = finding if isinstance(finding, Finding) else find(store, finding, exclude)
+        dismissal = Dismissal(chosen.id, chosen.kind, chosen.members, chosen.classes, reason)
+        write_dismissal(store, dismissal)
+    return dismissal
+
+
+def find(store: Store, finding_id: str, exclude: Iterable[str] = ()) -> Finding:
+    """Give the finding with this id, among those that `suggest` gives with `exclude`."""
+    tables.check_store(store)
+    with store.snapshot():
+        hierarchy, hidden = tables.read_hierarchy(store), dismissed(store)
+        hidden = [each for each in hidden if each.id != finding_id]
+        for finding in _findings(store, hierarchy, 0, exclude, hidden):
+            if finding.id == finding_id:
+                return finding
+    raise UnknownNameError(
+        f"there is no finding {quoted(finding_id)}; "
+        "take an id from 'classes suggest', and repeat its --exclude"
+    )
+
+
+def included(hierarchy: Hierarchy, exclude: Iterable[str]) -> dict[str, Node]:
+    excluded = files.matcher(exclude)
+    return {
+        name: node
+        for name, node in hierarchy.objects.items()
+        if not excluded(node.path) and not excluded(name)
+    }
+
+
+def _baseline(store: Store, since: int, hierarchy: Hierarchy) -> Baseline:
+    first, last = store.log_start, store.revision
+    if not first <= check_count(since, "revisions as since") <= last:
+        raise InputError(f"expected a revision from {first} to {last}, not {since}")
+    return store.read_tables(lambda db: Baseline(db, int(since), hierarchy))
+
+
+def _findings(
+    store: Store,
+    hierarchy: Hierarchy,
+    min_score: int,
+    exclude: Iterable[str],
+    hidden: list[Dismissal],
+) -> list[Finding]:
+    def matters(copies: int, size: int) -> bool:
+        return not min_score or (size >= MIN_SIZE and (copies - 1) * size >= min_score)
+
+    groups: dict[object, list[tuple[Move, list[Blocker]]]] = defaultdict(list)
+    for move in planning.moves(hierarchy, store.poset(), included(hierarchy, exclude), matters):
+        classes = frozenset(node.name for node in move.copies)
+        if not any(each.covers(move.kind, move.names, classes) for each in hidden):
+            blockers = list(_blockers(move))
+            groups[move.kind, move.target, classes, not blockers].append((move, blockers))
+    found = []
+    for group in groups.values():
+        names = sorted(name for move, _ in group for name in move.names)
+        copies = group[0][0].copies
+        if matters(len(copies), planning.total_size(copies[0], names)):
+            found.append(_merged(hierarchy, names, group))
+    return sorted(found, key=lambda each: (-each.score, each.classes, each.members, each.kind))
+
+
+def _blockers(move: Move) -> Iterator[Blocker]:
+    if move.kind == "subclass":
+        assert move.target
+        for node in move.leaving:
+            text = f"{node.name} would become a {move.target.name}, so isinstance changes"
+            yield Blocker("mro", text)
+    else:
+        yield from move.changed_lookups()
+        yield from safety.blockers(move)
+
+
+def _merged(
+    hierarchy: Hierarchy, names: list[str], group: list[tuple[Move, list[Blocker]]]
+) -> Finding:
+    move = group[0][0]
+    copies = sorted(move.copies, key=lambda node: node.name)
+    classes = tuple(node.name for node in copies)
+    lines = [sum(node.members[name]["lines"] for name in names) for node in move.copies]
+    stays = move.kind in ("delete-override", "subclass")
+    home, imports = _home(hierarchy, move, names)
+    return Finding(
+        id=digest(orjson.dumps([move.kind, names, classes]))[:_ID_LENGTH],
+        kind=move.kind,
+        members=tuple(names),
+        classes=classes,
+        target=move.target.name if move.target else None,
+        score=(len(copies) - 1) * planning.total_size(copies[0], names),
+        blockers=tuple(dict.fromkeys(str(each) for _, blockers in group for each in blockers)),
+        locations=tuple(f"{n.path}:{n.members[name]['line']}" for n in copies for name in names),
+        lines_saved=sum(lines) - (lines[0] if stays else max(lines)),
+        home=home,
+        imports=() if stays else tuple(imports),
+        checked=len(move.affected),
+        gainers=tuple(sorted({node.name for each, _ in group for node in each.gainers})),
+    )
+
+
+def _home(hierarchy: Hierarchy, move: Move, names: list[str]) -> tuple[str | None, list[str]]:
+    """Choose the module for the members, and list the imports that it lacks."""
+    first = move.copies[0]
+    if first.foreign:
+        return None, []
+    members = [first.members[name] for name in names]
+    used = {pair for member in members for pair in hierarchy.globals_of(first, member)}
+    modules = {node.module for node in move.copies}
+    # A mixin for several modules goes where its globals are, or else into a new module.
+    homes = modules if len(modules) == 1 else modules & {target.home for _, target in used}
+    home = move.target.module if move.target else min(homes, default=None)
+    lacking = [(n, t) for n, t in used if not home or hierarchy.resolver.bound(home, n) != t]
+    imports = import_lines(lacking, home)
+    if home != first.module:
+        inner = sorted({module for member in members for module in member.get("relative", ())})
+        imports += [f"# the relative import inside must still reach {name}" for name in inner]
+    return home, imports

@@ -1,0 +1,271 @@
+"""All scanned classes with their names resolved: bases, method resolution orders, attributes."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import PurePath
+from typing import NamedTuple
+
+from aocstore.classes.facts import Class, Member, Module, Reference, digest
+from aocstore.classes.resolving import UNRESOLVED, Resolver, Target
+from aocstore.errors import InputError
+from aocstore.names import quoted
+
+_LEFT_OUT = frozenset(["builtins.object", "typing.Generic", "typing_extensions.Generic", "abc.ABC"])
+_NAMESPACE_DEPTH = 3  # folders above a top package that imports may name
+
+
+class Source(NamedTuple):
+    path: str
+    folder: str
+    """Where `path` started at the last scan."""
+    module: Module
+
+
+@dataclass(eq=False)
+class Node:
+    """A scanned class or, without `facts`, an opaque base."""
+
+    name: str
+    facts: Class | None = None
+    module: str = ""
+    path: str = ""
+    is_object: bool = False
+    unresolved: bool = False
+    foreign: bool = False
+    rebound: bool = False
+    members: dict[str, Member] = field(default_factory=dict)
+    attributes: dict[str, str] = field(default_factory=dict)
+    """For each member that is an attribute, that attribute's name."""
+    bases: "list[Node]" = field(default_factory=list, repr=False)
+    children: "list[Node]" = field(default_factory=list, repr=False)
+
+    def listed(self, key: str) -> list[str]:
+        """Give one of the optional lists of names in the facts."""
+        found = self.facts.get(key) if self.facts else None
+        return found if isinstance(found, list) else []
+
+
+Order = tuple[Node, ...]
+
+
+class Hierarchy:
+    """The same sources give the same result, in whatever order they were scanned."""
+
+    def __init__(self, sources: Iterable[Source]) -> None:
+        self.sources = sorted(sources, key=lambda source: source.path)
+        self.nodes: dict[str, Node] = {}
+        self._in_module: dict[str, list[Node]] = {}
+        self._opaque: dict[str, Node] = {}
+        self._based: set[Node] = set()
+        self._following: set[tuple[Node, str]] = set()
+        python = [s for s in self.sources if not s.module.keys() & {"error", "foreign"}]
+        modules = {source.module["name"]: source.module for source in python}
+        self.resolver = Resolver(modules, _aliases(python), self._class_at, self._nested)
+        for source in sorted(self.sources, key=lambda source: "foreign" in source.module):
+            self._add(source)
+        self.objects = {name: node for name, node in self.nodes.items() if node.is_object}
+        for node in self.nodes.values():
+            for base in self._bases(node):
+                base.children.append(node)
+        for node in self.objects.values():
+            self._encode(node)
+
+    def resolve(self, node: Node, reference: Reference) -> Target:
+        """Evaluate a reference where the class statement stands."""
+        assert node.facts
+        return self.resolver.base(node.module, reference, node.facts["step"])
+
+    def globals_of(self, node: Node, member: Member) -> list[tuple[str, Target]]:
+        assert node.facts
+        look_up, module, step = self.resolver.name, node.module, node.facts["step"]
+        return [(name, look_up(module, name, step)) for name in member.get("now", ())] + [
+            (name, look_up(module, name)) for name in member.get("later", ())
+        ]
+
+    def order(self, node: Node) -> Order:
+        """Give the method resolution order, or only the class if it has none."""
+        return self.orders.get(node) or (node,)
+
+    @cached_property
+    def orders(self) -> dict[Node, Order | None]:
+        return linearised(self.nodes.values(), lambda node: node.bases, {})
+
+    @cached_property
+    def patched(self) -> dict[Node, set[str]]:
+        """For each class, the names that scanned code assigns on it or deletes."""
+        found: dict[Node, set[str]] = {}
+        for source in self.sources:
+            for step, owner, name in source.module["patches"]:
+                target = self.resolver.reference(source.module["name"], owner, step)
+                if target.kind == "class":
+                    found.setdefault(self.nodes[target.name], set()).add(name)
+        for node in self.nodes.values():
+            if names := node.listed("patches"):
+                for heir in descendants([node]):  # `cls` may be any of them
+                    found.setdefault(heir, set()).update(names)
+        return found
+
+    @cached_property
+    def super_callers(self) -> dict[Node, dict[str, list[str]]]:
+        """For each class and each `x` of its `super().x`, the members that have it."""
+        found: dict[Node, dict[str, list[str]]] = {}
+        for node in self.nodes.values():
+            for caller, member in node.members.items():
+                for name in member.get("supers", ()):
+                    found.setdefault(node, {}).setdefault(name, []).append(caller)
+        return found
+
+    def _add(self, source: Source) -> None:
+        module, foreign = source.module, "foreign" in source.module
+        remaining = Counter(facts["name"] for facts in module["classes"])
+        twice = {name for name, count in remaining.items() if count > 1}
+        nodes = []
+        for facts in module["classes"]:
+            own = facts["name"]
+            remaining[own] -= 1
+            name = own if foreign else f"{module['name']}.{own}"
+            if foreign and name in self.nodes:
+                other = self.nodes[name].path
+                raise InputError(f"the class {quoted(name)} is in both {source.path} and {other}")
+            is_object = not remaining[own] and "local" not in facts and name not in self.nodes
+            plain, number = name, 0
+            while not is_object and (not number or name in self.nodes):
+                number += 1
+                name = f"{plain}#{number}"
+            node = Node(name, facts, module["name"], facts.get("path", source.path), is_object)
+            node.foreign, node.members = foreign, facts["members"]
+            node.rebound = own in twice or any(
+                step > facts["step"] for step, _, _ in module["bindings"].get(own, ())
+            )
+            self.nodes[name] = node
+            nodes.append(node)
+        if nodes and not foreign:
+            self._in_module[module["name"]] = nodes
+
+    def _class_at(self, module: str, index: int) -> Target:
+        node = self._in_module[module][index]
+        assert node.facts
+        return Target("class", node.name, module, node.facts["step"])
+
+    def _nested(self, owner: Target, name: str) -> Target:
+        """Follow `Outer.Inner`, which may be inherited. Any other member stays unresolved."""
+        start = self.nodes[owner.name]
+        if (start, name) in self._following or len(self._following) > 20:
+            return UNRESOLVED
+        self._following.add((start, name))
+        found, pending = set(), [start]
+        for node in pending:
+            if node.facts and name in node.members:
+                target = self.resolve(node, node.facts.get("nested", {}).get(name, []))
+                found.add(target if target.kind == "class" else UNRESOLVED)
+            elif node.facts:
+                pending += [base for base in self._bases(node) if base not in pending]
+        self._following.remove((start, name))
+        return found.pop() if len(found) == 1 else UNRESOLVED
+
+    def _bases(self, node: Node) -> list[Node]:
+        if node not in self._based and node.facts:
+            self._based.add(node)
+            for place, reference in enumerate(node.facts["bases"]):
+                if node.foreign:
+                    name = reference[1]
+                    target = Target("class" if name in self.nodes else "unresolved", name)
+                else:
+                    target = self.resolve(node, reference)
+                if target.kind == "class":
+                    node.bases.append(self.nodes[target.name])
+                elif target.name not in _LEFT_OUT:
+                    name = target.name or f"base {place + 1} of {node.name}"
+                    opaque = Node(name, unresolved=target.kind != "external")
+                    node.bases.append(self._opaque.setdefault(name, opaque))
+        return node.bases
+
+    def _encode(self, node: Node) -> None:
+        meanings = {}
+        for name, member in node.members.items():
+            text = member.get("text")
+            if text and ("now" in member or "later" in member):
+                targets = [target.name for _, target in self.globals_of(node, member)]
+                text = digest(" ".join([text, *targets]).encode())
+            meanings[name] = text
+        for name, text in meanings.items():
+            if text and "reads" in node.members[name]:
+                reached = [name]
+                for reader in reached:
+                    reached += [
+                        n for n in node.members[reader].get("reads", ()) if n not in reached
+                    ]
+                # What is no attribute is equal to nothing in another class.
+                text = digest(" ".join(meanings[n] or node.name for n in reached).encode())
+            if text:
+                node.attributes[name] = f"{name}#{text}"
+
+
+def member_of(attribute: str) -> str:
+    return attribute.rpartition("#")[0]
+
+
+def descendants(nodes: Iterable[Node]) -> list[Node]:
+    """List these classes and then all their subclasses, the nearest first."""
+    found = list(nodes)
+    seen = set(found)
+    for node in found:
+        for child in node.children:
+            if child not in seen:
+                seen.add(child)
+                found.append(child)
+    return found
+
+
+def linearised(
+    nodes: Iterable[Node],
+    bases_of: Callable[[Node], Sequence[Node]],
+    known: dict[Node, Order | None],
+) -> dict[Node, Order | None]:
+    """Add the C3 order of `nodes` and their ancestors to `known`: None where C3 fails."""
+    started: set[Node] = set()
+    stack = list(nodes)[::-1]
+    while stack:
+        node = stack.pop()
+        if node in known:
+            continue
+        bases = bases_of(node)
+        if node not in started:
+            started.add(node)
+            stack += [node, *bases]
+            continue
+        orders = [order for base in bases if (order := known.get(base))]
+        merged = _merged([*orders, tuple(bases)]) if len(orders) == len(bases) else None
+        known[node] = None if merged is None else (node, *merged)
+    return known
+
+
+def _merged(orders: list[Order]) -> Order | None:
+    if len(orders) <= 2:
+        return orders[0]
+    stacks = [list(order[::-1]) for order in orders]
+    in_tails = Counter(node for order in orders for node in order[1:])
+    merged = []
+    while stacks:
+        head = next((stack[-1] for stack in stacks if not in_tails[stack[-1]]), None)
+        if head is None:
+            return None
+        merged.append(head)
+        for stack in stacks:
+            if stack[-1] is head:
+                stack.pop()
+                in_tails.subtract(stack[-1:])
+        stacks = [stack for stack in stacks if stack]
+    return tuple(merged)
+
+
+def _aliases(sources: list[Source]) -> Mapping[str, str]:
+    """Name each module as it would be if the folders above it were namespace packages."""
+    above = {folder: PurePath(folder).parts for folder in {source.folder for source in sources}}
+    return {
+        ".".join([*above[source.folder][-depth:], source.module["name"]]): source.module["name"]
+        for source in sources
+        for depth in range(1, _NAMESPACE_DEPTH + 1)
+    }

@@ -1,0 +1,147 @@
+"""Reads the possible moves off the AOC-poset."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+
+from aocstore.classes.hierarchy import Hierarchy, Node, member_of
+from aocstore.classes.moves import Move
+from aocstore.poset import Concept, Poset
+
+
+def moves(
+    hierarchy: Hierarchy,
+    poset: Poset,
+    classes: dict[str, Node],
+    matters: Callable[[int, int], bool],
+) -> Iterator[Move]:
+    """Yield the moves among `classes`. `matters` takes a number of copies and their size."""
+    for concept in poset:
+        if concept.own_objects:
+            yield from _subclass_moves(hierarchy, concept, classes, matters)
+        if not concept.own_attributes or (len(concept.own_objects) < 2 and not concept.children):
+            continue
+        extent = _scanned(concept.extent, classes)
+        if len(extent) < 2:
+            continue
+        first = extent[0]
+        # A plain edit may have given the classes attributes that are no members.
+        names = sorted(
+            member_of(attribute)
+            for attribute in concept.own_attributes
+            if all(node.attributes.get(member_of(attribute)) == attribute for node in extent)
+        )
+        if matters(len(extent), total_size(first, names)):
+            uses = {used for name in names for used in first.members[name].get("uses", ())}
+            for unit in _units(first, names):
+                yield from _moves_of(hierarchy, unit, extent, uses - set(names))
+
+
+def total_size(node: Node, names: Sequence[str]) -> int:
+    return sum(node.members[name]["size"] for name in names)
+
+
+def _scanned(names: frozenset[str], classes: dict[str, Node]) -> list[Node]:
+    return [classes[name] for name in sorted(names) if name in classes]
+
+
+def _units(node: Node, names: list[str]) -> list[list[str]]:
+    """Split members into those that must move together."""
+    unit_of = {name: [name] for name in names}
+    ties = [(name, read) for name in names for read in node.members[name].get("reads", ())]
+    for one, other in [*ties, ("__eq__", "__hash__")]:
+        if one in unit_of and other in unit_of and unit_of[one] is not unit_of[other]:
+            joined = sorted(unit_of[one] + unit_of[other])
+            unit_of.update(dict.fromkeys(joined, joined))
+    return [unit for name, unit in unit_of.items() if unit[0] == name]
+
+
+def _moves_of(
+    hierarchy: Hierarchy, unit: list[str], extent: list[Node], uses: set[str]
+) -> Iterator[Move]:
+    copies, inherited = set(extent), {}
+    for node in extent:
+        above = hierarchy.order(node)[1:]
+        definer = next((each for each in above if not each.members.keys().isdisjoint(unit)), None)
+        if definer and definer in copies:
+            inherited[node] = definer
+    overrides = defaultdict(list)
+    for node, top in inherited.items():
+        while top in inherited:
+            top = inherited[top]
+        overrides[top].append(node)
+    for top, nodes in overrides.items():
+        yield Move(hierarchy, "delete-override", unit, nodes, top)
+    remaining = [node for node in extent if node not in inherited]
+    if len(remaining) > 1:
+        target = _best_base(hierarchy, unit, remaining, uses)
+        yield Move(hierarchy, "pull-up" if target else "extract", unit, remaining, target)
+
+
+def _best_base(
+    hierarchy: Hierarchy, unit: list[str], copies: list[Node], uses: set[str]
+) -> Node | None:
+    orders = [hierarchy.order(copy) for copy in copies]
+    common = set(orders[0]).intersection(*orders[1:])
+
+    def rank(base: Node) -> tuple[int, int, str]:
+        supplied = {
+            n for each in hierarchy.order(base) for n in (*each.members, *each.listed("assigns"))
+        }
+        return -len(uses & supplied), sum(order.index(base) for order in orders), base.name
+
+    for base in sorted(common, key=rank):
+        if (
+            base.is_object
+            and base.members.keys().isdisjoint(unit)
+            and _globals_reach(hierarchy, unit, copies, base)
+            and not any(Move(hierarchy, "pull-up", unit, copies, base).changed_lookups())
+        ):
+            return base
+    return None
+
+
+def _globals_reach(hierarchy: Hierarchy, unit: list[str], copies: list[Node], base: Node) -> bool:
+    """Tell whether the unit's globals can mean the same in the body of `base`."""
+    assert base.facts
+    others = {copy.module for copy in copies} - {base.module}
+    for member in map(copies[0].members.__getitem__, unit):
+        for name, target in hierarchy.globals_of(copies[0], member):
+            if target.home in others:
+                return False  # the base's module would import one that imports it
+            if hierarchy.resolver.bound(base.module, name) not in (None, target):
+                return False
+            if name in member.get("now", ()):
+                too_late = target.home == base.module and target.step >= base.facts["step"]
+                if too_late or name in base.members:
+                    return False
+    return True
+
+
+def _subclass_moves(
+    hierarchy: Hierarchy,
+    concept: Concept,
+    classes: dict[str, Node],
+    matters: Callable[[int, int], bool],
+) -> Iterator[Move]:
+    if len(concept.own_objects) < 2 and not concept.children:
+        return
+    taken = set()
+    for parent in _scanned(concept.own_objects, classes):
+        members = parent.members
+        if (
+            len(members) < 2
+            or len(parent.attributes) < len(members)
+            or all(member["kind"] == "value" for member in members.values())
+            or tuple(parent.bases) in taken
+        ):
+            continue
+        taken.add(tuple(parent.bases))
+        heirs = [
+            node
+            for node in _scanned(concept.extent, classes)
+            if node is not parent
+            and node.bases == parent.bases
+            and parent.attributes.items() <= node.attributes.items()
+        ]
+        if heirs and matters(len(heirs) + 1, total_size(parent, list(members))):
+            yield Move(hierarchy, "subclass", sorted(members), heirs, parent)

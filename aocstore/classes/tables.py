@@ -1,0 +1,103 @@
+"""Reads and writes the stored facts, and keeps the store's objects in step with them."""
+
+import gc
+import logging
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import orjson
+
+from aocstore.classes import history
+from aocstore.classes.facts import Module
+from aocstore.classes.hierarchy import Hierarchy, Node, Source
+from aocstore.context import Context
+from aocstore.errors import InputError, StorageError
+from aocstore.store import Store
+
+APPLICATION = "classes"
+
+# A store builds an order of up to `_WHOLE` objects, and adds a `_PART` to one, with no compiler.
+_WHOLE, _PART = 5_000, 500
+
+logger = logging.getLogger(__name__)
+
+
+class Entry(NamedTuple):
+    """A source, and the digest of the content that its facts came from."""
+
+    source: Source
+    digest: str
+
+
+@contextmanager
+def no_collections() -> Iterator[None]:
+    """Syntax trees and facts are millions of objects with no cycles to look for."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+def check_store(store: object) -> None:
+    if not isinstance(store, Store):
+        raise InputError(f"expected a store from aocstore.open, not {type(store).__name__}")
+
+
+def read_entries(db: sqlite3.Connection) -> dict[str, Entry]:
+    entries = {}
+    for path, folder, digest, facts in db.execute("SELECT * FROM class_source").fetchall():
+        try:
+            module: Module = orjson.loads(facts)
+        except ValueError:
+            raise StorageError(f"the facts of {path} are damaged; scan into a new store") from None
+        entries[path] = Entry(Source(path, folder, module), digest)
+    return entries
+
+
+def read_hierarchy(store: Store) -> Hierarchy:
+    check_store(store)
+    with no_collections():
+        entries = store.read_tables(read_entries)
+        if not entries:
+            raise InputError(f"{store.path.name} has no classes; run 'aocstore classes scan' first")
+        return Hierarchy(entry.source for entry in entries.values())
+
+
+def replace(
+    store: Store, db: sqlite3.Connection, old: dict[str, Entry], new: dict[str, Entry]
+) -> Hierarchy:
+    """Write the entries that differ, resolve all names again, and edit the objects that differ."""
+    db.executemany("DELETE FROM class_source WHERE path = ?", zip(sorted(old.keys() - new.keys())))
+    db.executemany("REPLACE INTO class_source VALUES (?, ?, ?, ?)", _rows(old, new))
+    logger.info("Resolving names")
+    hierarchy = Hierarchy(entry.source for entry in new.values())
+    objects = hierarchy.objects
+    owned = db.execute("SELECT name FROM object WHERE application = ?", (APPLICATION,)).fetchall()
+    nodes = list(objects.values())
+    size = _WHOLE if len(nodes) <= _WHOLE or len(nodes) - len(owned) < _PART else _PART
+    for start in range(0, len(nodes), size):
+        store.load(_context(nodes[start : start + size]))
+    for (name,) in owned:
+        if name not in objects:
+            store.remove_object(name)
+    history.record(db, hierarchy, store.revision + 1, store.log_start)
+    return hierarchy
+
+
+def _rows(old: dict[str, Entry], new: dict[str, Entry]) -> Iterable[tuple[str, str, str, bytes]]:
+    for path, (source, digest) in new.items():
+        before = old.get(path)
+        if not before or (before.source.folder, before.digest) != (source.folder, digest):
+            yield path, source.folder, digest, orjson.dumps(source.module)
+
+
+def _context(nodes: list[Node]) -> Context:
+    return Context(
+        {node.name: list(node.attributes.values()) for node in nodes},
+        data={node.name: {"bases": [base.name for base in node.bases]} for node in nodes},
+    )
