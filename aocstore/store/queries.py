@@ -59,7 +59,7 @@ class StoredConcept(Concept):
 
     @cached_property
     def intent(self) -> frozenset[str]:
-        return self._read(_intent)
+        return self._read(intent)
 
     @cached_property
     def own_attributes(self) -> frozenset[str]:
@@ -75,11 +75,11 @@ class StoredConcept(Concept):
 
     @cached_property
     def parents(self) -> tuple[Concept, ...]:
-        return self._read(lambda s, node: concepts(self._database, s, _parents(s, node)))
+        return self._read(lambda s, node: concepts(self._database, s, parents(s, node)))
 
     @cached_property
     def children(self) -> tuple[Concept, ...]:
-        return self._read(lambda s, node: concepts(self._database, s, _children(s, node)))
+        return self._read(lambda s, node: concepts(self._database, s, children(s, node)))
 
     def _read(self, field: Callable[[Session, Node], T]) -> T:
         def query(session: Session) -> T:
@@ -97,7 +97,7 @@ def looked_up(database: Database, session: Session, node: Node) -> Concept:
     """Wrap a node with its small sets read at once, which spares each a transaction."""
     concept = StoredConcept(database, session, node)
     fields = vars(concept)
-    fields["intent"] = _intent(session, node)
+    fields["intent"] = intent(session, node)
     fields["own_attributes"] = _own_attributes(session, node)
     if node.objects <= _SMALL_EXTENT:
         fields["own_objects"] = frozenset(_objects_of(session, [node.key]))
@@ -141,10 +141,15 @@ def top_nodes(session: Session) -> list[Node]:
 
 def objects_with(session: Session, attributes: Keys, limit: int | None = None) -> list[str]:
     if not attributes:
-        return _names(session, "SELECT name FROM object", limit=limit)
+        return select_names(session, "SELECT name FROM object", limit=limit)
+    return _objects_of(session, keys_with(session, attributes), limit)
+
+
+def keys_with(session: Session, attributes: Keys) -> list[int]:
+    """Return the nodes that have all of these attributes, of which there must be some."""
     exact = session.order.lookup(attributes)
     below = session.order.supersets(attributes)
-    return _objects_of(session, [exact.key, *below] if exact else below, limit)
+    return [exact.key, *below] if exact else below
 
 
 def find(session: Session, attributes: list[str]) -> list[str]:
@@ -152,7 +157,10 @@ def find(session: Session, attributes: list[str]) -> list[str]:
     return [] if None in keys else sorted(objects_with(session, key_set(cast(list[int], keys))))
 
 
-def classify(database: Database, session: Session, attributes: list[str]) -> Placement:
+def place(
+    session: Session, attributes: list[str]
+) -> tuple[Node | None, list[Node], list[Node], frozenset[str]]:
+    """Return the fields of a `Placement`, as nodes."""
     order = session.order
     keys = session.attributes.keys(attributes)
     unknown = frozenset(name for name, key in zip(attributes, keys, strict=True) if key is None)
@@ -161,23 +169,26 @@ def classify(database: Database, session: Session, attributes: list[str]) -> Pla
     if not node and _bottom(session) and order.bottom.attributes <= row:
         node = order.bottom if len(row) == session.attributes.count() else None
     if node and unknown:
-        return Placement(None, concepts(database, session, [node]), (), unknown)
+        return None, [node], [], unknown
     if node:
-        parents, children = _parents(session, node), _children(session, node)
-    else:
-        parents = order.nodes(parents_for(order, row))
-        children = [] if unknown else children_for(order, row) or _bottom(session)
+        return node, parents(session, node), children(session, node), unknown
+    below = [] if unknown else children_for(order, row) or _bottom(session)
+    return None, order.nodes(parents_for(order, row)), below, unknown
+
+
+def classify(database: Database, session: Session, attributes: list[str]) -> Placement:
+    node, above, below, unknown = place(session, attributes)
     return Placement(
         StoredConcept(database, session, node) if node else None,
-        concepts(database, session, parents),
-        concepts(database, session, children),
+        concepts(database, session, above),
+        concepts(database, session, below),
         unknown,
     )
 
 
-def _intent(session: Session, node: Node) -> frozenset[str]:
+def intent(session: Session, node: Node) -> frozenset[str]:
     if node.key == BOTTOM:
-        return frozenset(_names(session, "SELECT name FROM attribute"))
+        return frozenset(select_names(session, "SELECT name FROM attribute"))
     return frozenset(session.attributes.names(node.intent))
 
 
@@ -187,10 +198,12 @@ def _own_attributes(session: Session, node: Node) -> frozenset[str]:
 
 def _objects_of(session: Session, keys: list[int], limit: int | None = None) -> list[str]:
     query = "SELECT name FROM json_each(?) j CROSS JOIN object ON concept = j.value"
-    return _names(session, query, to_json(keys), limit=limit) if keys else []
+    return select_names(session, query, to_json(keys), limit=limit) if keys else []
 
 
-def _names(session: Session, query: str, *parameters: str, limit: int | None = None) -> list[str]:
+def select_names(
+    session: Session, query: str, *parameters: str, limit: int | None = None
+) -> list[str]:
     if limit is not None:
         query += f" LIMIT {limit}"
     # One JSON text crosses into Python much faster than many rows.
@@ -205,11 +218,11 @@ def _extent(session: Session, node: Node, limit: int | None = None) -> frozenset
     return frozenset(() if node.key == BOTTOM else objects_with(session, node.intent, limit))
 
 
-def _parents(session: Session, node: Node) -> list[Node]:
+def parents(session: Session, node: Node) -> list[Node]:
     return session.order.nodes(session.childless() if node.key == BOTTOM else node.parents)
 
 
-def _children(session: Session, node: Node) -> list[Node]:
+def children(session: Session, node: Node) -> list[Node]:
     if node.key == BOTTOM:
         return []
     return children_for(session.order, node.intent) or _bottom(session)

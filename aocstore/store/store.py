@@ -14,6 +14,7 @@ from aocstore.incremental.order import Node
 from aocstore.names import check_count, check_name, checked, encode_data, quoted
 from aocstore.poset import Concept, Poset
 from aocstore.store import backup, bulk, columns, edits, log, queries, snapshot, verify
+from aocstore.store.browser import Browser
 from aocstore.store.change import Change
 from aocstore.store.database import Database
 from aocstore.store.session import Info, Session
@@ -63,6 +64,8 @@ class Store:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._read, self._write = database.read, database.write
+        self.browser = Browser(database)
+        """Name search, counts for narrowing, and concepts in pages."""
 
     def __enter__(self) -> Self:
         return self

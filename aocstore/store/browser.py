@@ -1,0 +1,308 @@
+"""Answers in pages, ready for JSON, for programs that show a part of a large store."""
+
+import heapq
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import partial
+from time import thread_time
+from typing import Any, Generic, Literal, TypeVar, cast
+
+import numpy as np
+from typing_extensions import TypedDict  # Before Python 3.12, pydantic reads only this one.
+
+from aocstore.errors import InputError, StorageError, TooLargeError
+from aocstore.incremental.order import Node
+from aocstore.incremental.sets import Keys, key_set
+from aocstore.names import check_count, check_name, checked, quoted
+from aocstore.store import edits, queries
+from aocstore.store.codec import family_from_json, to_json
+from aocstore.store.database import Database
+from aocstore.store.schema import BOTTOM
+from aocstore.store.session import Info, Session
+
+T = TypeVar("T")
+
+BRIEF_NAMES, BRIEF_PARENTS = 3, 50
+_CROWDED = 32  # own objects; sorting more than these is worth remembering
+_STEPS = 2000  # of SQLite's machine between two looks at the clock
+
+
+class Page(TypedDict, Generic[T]):
+    """A part of a list, and the length of the whole."""
+
+    total: int
+    items: list[T]
+
+
+class Brief(TypedDict):
+    """Enough of a concept to draw it: its first own names, and its first parents by id."""
+
+    id: int
+    own_objects: Page[str]
+    own_attributes: Page[str]
+    intent_size: int
+    parents: list[int]
+
+
+class Details(TypedDict):
+    """A concept with its neighbours. Names are sorted."""
+
+    revision: int
+    id: int
+    extent: Page[str]
+    intent: Page[str]
+    own_objects: Page[str]
+    own_attributes: Page[str]
+    parents: Page[Brief]
+    children: Page[Brief]
+
+
+class Place(TypedDict):
+    """Where a row would sit, and which of its attributes the store lacks."""
+
+    revision: int
+    concept: Brief | None
+    parents: list[Brief]
+    children: list[Brief]
+    unknown: list[str]
+    parents_total: int
+    children_total: int
+    unknown_total: int
+
+
+class Hit(TypedDict):
+    kind: Literal["object", "attribute"]
+    name: str
+    concept: int
+
+
+class Count(TypedDict):
+    name: str
+    count: int
+
+
+def page(items: Sequence[T], offset: int, limit: int) -> Page[T]:
+    return {"total": len(items), "items": list(items[offset : offset + limit])}
+
+
+class Browser:
+    """Each call reads one revision.
+
+    Concepts come by how much they tell: those with most own attributes, then most own objects.
+    """
+
+    def __init__(self, database: Database) -> None:
+        self._database, self._read = database, database.read
+        self._memo: tuple[Hashable, dict[Hashable, Any]] = None, {}
+
+    def within(self, seconds: float, question: Callable[[], T]) -> T:
+        """Run any reads on one revision, or raise `TooLargeError` past this much CPU time."""
+
+        def query(session: Session) -> T:
+            deadline = thread_time() + seconds
+            session.db.set_progress_handler(lambda: thread_time() > deadline, _STEPS)
+            try:
+                return question()
+            except StorageError:
+                if thread_time() <= deadline:
+                    raise
+                raise TooLargeError(f"the question takes more than {seconds} s") from None
+            finally:
+                session.db.set_progress_handler(None, 0)
+
+        if self._database.in_transaction:
+            raise InputError("a read inside a transaction cannot be cut short")
+        return self._read(query)
+
+    def info(self) -> Info:
+        """Like `Store.info`, but count only once for each revision."""
+        return self._read(lambda session: self._once(session, "info", session.info))
+
+    def object_concept_id(self, name: str) -> int:
+        check_name(name, "object")
+        return self._read(lambda session: _concept_id(session, "object", name))
+
+    def attribute_concept_id(self, name: str) -> int:
+        check_name(name, "attribute")
+        return self._read(lambda session: _concept_id(session, "attribute", name))
+
+    def search(self, text: str, limit: int = 20) -> list[Hit]:
+        """Find names in any letter case: equal ones, prefixes, then the rest; short ones first."""
+        if not isinstance(text, str):
+            raise InputError(f"expected a text to search for, not {quoted(text)}")
+        if text:
+            check_name(text, "searched")
+        _check_counts(limit)
+        return self._read(lambda session: _search(session, text, limit)) if text else []
+
+    def find(self, attributes: Iterable[str], offset: int = 0, limit: int = 100) -> Page[str]:
+        """Return a page of `Store.find`."""
+        wanted = checked(attributes, "attribute")
+        _check_counts(offset, limit)
+        return self._read(lambda s: _extent(s, _intent_of(s, wanted), offset, limit))
+
+    def narrowings(self, attributes: Iterable[str], limit: int = 100) -> Page[Count]:
+        """Count the attributes that some but not all of the matches have, the most common first."""
+        wanted = checked(attributes, "attribute")
+        _check_counts(limit)
+        return self._read(lambda s: _narrowings(s, _intent_of(s, wanted), limit))
+
+    def tops(self, offset: int = 0, limit: int = 100) -> Page[Brief]:
+        """Return a page of the concepts with no parent."""
+        _check_counts(offset, limit)
+        return self._read(lambda s: self._briefs(s, queries.top_nodes(s), offset, limit))
+
+    def classify(self, attributes: Iterable[str], limit: int = 100) -> Place:
+        """Like `Store.classify`, with at most `limit` items in each list."""
+
+        def query(session: Session) -> Place:
+            node, parents, children, unknown = queries.place(session, row)
+            return {
+                "revision": session.revision,
+                "concept": self._brief(session, node) if node else None,
+                "parents": self._briefs(session, parents, 0, limit)["items"],
+                "children": self._briefs(session, children, 0, limit)["items"],
+                "unknown": sorted(unknown)[:limit],
+                "parents_total": len(parents),
+                "children_total": len(children),
+                "unknown_total": len(unknown),
+            }
+
+        row = checked(attributes, "attribute")
+        _check_counts(limit)
+        return self._read(query)
+
+    def concept(
+        self,
+        concept_id: int,
+        offset: int = 0,
+        limit: int = 100,
+        neighbours: int = 20,
+        parents_offset: int = 0,
+        children_offset: int = 0,
+    ) -> Details:
+        """Describe a concept, with a page of each list of names and of each kind of neighbour."""
+
+        def query(session: Session) -> Details:
+            node = queries.require_concept(session, concept_id)
+            parents, children = queries.parents(session, node), queries.children(session, node)
+            own = _own_objects(session, node, offset, limit)
+            intent = None if node.key == BOTTOM else node.intent
+            return {
+                "revision": session.revision,
+                "id": node.id,
+                "extent": _extent(session, intent, offset, limit) if children else own,
+                "intent": page(sorted(queries.intent(session, node)), offset, limit),
+                "own_objects": own,
+                "own_attributes": _own_attributes(session, node, offset, limit),
+                "parents": self._briefs(session, parents, parents_offset, neighbours),
+                "children": self._briefs(session, children, children_offset, neighbours),
+            }
+
+        _check_counts(offset, limit, neighbours, parents_offset, children_offset)
+        return self._read(query)
+
+    def _briefs(self, session: Session, nodes: list[Node], offset: int, limit: int) -> Page[Brief]:
+        ranked = sorted(nodes, key=lambda node: (-len(node.attributes), -node.objects, node.id))
+        briefs = [self._brief(session, node) for node in ranked[offset : offset + limit]]
+        return {"total": len(nodes), "items": briefs}
+
+    def _brief(self, session: Session, node: Node) -> Brief:
+        if node.objects > _CROWDED or node.key == BOTTOM:
+            return self._once(session, node.key, partial(_brief, session, node))
+        return _brief(session, node)
+
+    def _once(self, session: Session, key: Hashable, compute: Callable[[], T]) -> T:
+        """Share a costly answer among the threads that read the same revision."""
+        state, known = self._memo
+        if state != session.state:
+            known = {}
+            self._memo = session.state, known
+        if key not in known:
+            known[key] = compute()
+        return cast(T, known[key])
+
+
+def _check_counts(*numbers: int) -> None:
+    for number in numbers:
+        if type(number) is not int or not 0 <= number < 2**63:
+            check_count(number, "items")
+
+
+def _concept_id(session: Session, kind: str, name: str) -> int:
+    if kind == "object":
+        return session.order.nodes([edits.require_object(session, name).concept])[0].id
+    return queries.introducer(session, edits.require_attribute(session, name)).id
+
+
+def _brief(session: Session, node: Node) -> Brief:
+    return {
+        "id": node.id,
+        "own_objects": _own_objects(session, node, 0, BRIEF_NAMES),
+        "own_attributes": _own_attributes(session, node, 0, BRIEF_NAMES),
+        "intent_size": session.attributes.count() if node.key == BOTTOM else len(node.intent),
+        "parents": sorted([one.id for one in queries.parents(session, node)])[:BRIEF_PARENTS],
+    }
+
+
+def _own_attributes(session: Session, node: Node, offset: int, limit: int) -> Page[str]:
+    return page(sorted(session.attributes.names(node.attributes)), offset, limit)
+
+
+def _own_objects(session: Session, node: Node, offset: int, limit: int) -> Page[str]:
+    # SQLite compares UTF-8 bytes, which gives the order of Python's `sorted`.
+    query = "SELECT name FROM object WHERE concept = ? ORDER BY name LIMIT ? OFFSET ?"
+    rows = session.db.execute(query, (node.key, limit, offset)) if node.objects else ()
+    return {"total": node.objects, "items": [name for (name,) in rows]}
+
+
+def _intent_of(session: Session, attributes: list[str]) -> Keys | None:
+    """Return their keys, or None if one is unknown, so that no object has them all."""
+    keys = session.attributes.keys(attributes)
+    return None if None in keys else key_set(cast(list[int], keys))
+
+
+def _extent(session: Session, intent: Keys | None, offset: int, limit: int) -> Page[str]:
+    if intent is None:
+        return {"total": 0, "items": []}
+    if intent:
+        return page(sorted(queries.objects_with(session, intent)), offset, limit)
+    (total,) = session.db.execute("SELECT count(*) FROM object").fetchone()
+    query = "SELECT name FROM object ORDER BY name LIMIT ? OFFSET ?"
+    rows = session.db.execute(query, (limit, offset))
+    return {"total": total, "items": [name for (name,) in rows]}
+
+
+def _narrowings(session: Session, intent: Keys | None, limit: int) -> Page[Count]:
+    if intent is None:
+        return {"total": 0, "items": []}
+    if intent:
+        query = "SELECT attributes FROM json_each(?) j CROSS JOIN object ON concept = j.value"
+        found = session.db.execute(query, (to_json(queries.keys_with(session, intent)),))
+    else:
+        found = session.db.execute("SELECT attributes FROM object")
+    rows = [row for (row,) in found]
+    keys, counts = np.unique(family_from_json(rows).items, return_counts=True)
+    keys, counts = keys[counts < len(rows)], counts[counts < len(rows)]
+    # Names break ties, so look up those that are at least as common as the last on the page.
+    chosen = counts >= (np.sort(counts)[-limit] if 0 < limit < len(counts) else 0)
+    names = session.attributes.names(keys[chosen].tolist())
+    ranked = heapq.nsmallest(limit, zip((-counts[chosen]).tolist(), names, strict=True))
+    return {"total": len(keys), "items": [{"name": name, "count": -n} for n, name in ranked]}
+
+
+def _search(session: Session, text: str, limit: int) -> list[Hit]:
+    folded = text.casefold()
+    found: list[tuple[bool, bool, bool, int, str, Literal["object", "attribute"]]] = []
+    for kind in ("object", "attribute"):
+        # SQLite folds only ASCII, so it hands over all other names too.
+        query = f"""SELECT name FROM {kind}
+            WHERE instr(lower(name), ?) OR length(name) < length(CAST(name AS BLOB))"""
+        found += [
+            (name != text, plain != folded, not plain.startswith(folded), len(name), name, kind)
+            for name in queries.select_names(session, query, folded)
+            if folded in (plain := name.casefold())
+        ]
+    return [
+        {"kind": kind, "name": name, "concept": _concept_id(session, kind, name)}
+        for *_, name, kind in heapq.nsmallest(limit, found)
+    ]

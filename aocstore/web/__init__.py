@@ -1,0 +1,1 @@
+"""A store over HTTP, with its explorer page. Needs the extra `serve`."""

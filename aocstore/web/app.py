@@ -1,0 +1,104 @@
+"""Puts the routes, the page and the guard together, and turns errors into statuses."""
+
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.responses import FileResponse
+from starlette.types import ASGIApp
+
+from aocstore.errors import (
+    AocStoreError,
+    DuplicateNameError,
+    InputError,
+    StaleError,
+    UnknownNameError,
+)
+from aocstore.names import quoted
+from aocstore.web import directory, editing, events, lattice, reading
+from aocstore.web.guard import Guard
+from aocstore.web.messages import errors, problem
+from aocstore.web.service import Service
+
+_PAGE = Path(__file__).with_name("page")
+_STATUSES = {UnknownNameError: 404, DuplicateNameError: 409, StaleError: 409, InputError: 422}
+
+
+def create_app(service: Service, token: str) -> ASGIApp:
+    app = FastAPI(
+        title="aocstore",
+        version=version("aocstore"),
+        openapi_url="/api/openapi.json",
+        docs_url=None,  # Both of FastAPI's viewers load scripts from other sites.
+        redoc_url=None,
+        redirect_slashes=False,
+        responses=errors(400, 401, 403, 422, 503),
+        generate_unique_id_function=lambda route: route.name,
+    )
+    for routes in (reading, editing, events, lattice, directory):
+        routes.add_routes(app.router, service)
+    _add_page(app)
+    _add_error_handlers(app)
+    _complete_description(app)
+    return Guard(app, token, service.read_only)
+
+
+def _add_page(app: FastAPI) -> None:
+    files = {f"/page/{p.relative_to(_PAGE)}": p for p in _PAGE.rglob("*") if p.is_file()}
+    files["/"] = _PAGE / "index.html"
+
+    async def send_file(request: Request) -> Response:
+        if file := files.get(request.scope["path"]):
+            return FileResponse(file)
+        raise HTTPException(404)
+
+    for path in ("/", "/page/{file:text}"):
+        app.add_route(path, send_file, include_in_schema=False)
+
+
+def _add_error_handlers(app: FastAPI) -> None:
+    @app.exception_handler(AocStoreError)
+    async def refused(_: Request, error: AocStoreError) -> Response:
+        statuses = (status for kind, status in _STATUSES.items() if isinstance(error, kind))
+        return problem(next(statuses, 503), str(error))
+
+    @app.exception_handler(RequestValidationError)
+    async def malformed(_: Request, error: RequestValidationError) -> Response:
+        first = error.errors()[0]
+        place, name = first["loc"][:2]
+        given = "" if first["type"] == "missing" else f", not {quoted(first['input'])}"
+        return problem(422, f"the {place} parameter '{name}': {first['msg']}{given}")
+
+    @app.exception_handler(HTTPException)
+    async def unanswered(request: Request, error: HTTPException) -> Response:
+        response = problem(error.status_code, error.detail)
+        if error.status_code == 405:  # Starlette would name the methods of one route only.
+            path = request.scope["path"]
+            routes: list[Any] = app.routes
+            methods = {m for r in routes if r.path_regex.match(path) for m in r.methods}
+            response.headers["allow"] = ", ".join(sorted(methods))
+        return response
+
+
+def _complete_description(app: FastAPI) -> None:
+    """Add what FastAPI cannot see: the guard's token, and the types inside request bodies."""
+    describe = app.openapi
+
+    @cache
+    def described() -> dict[str, Any]:
+        description = describe()
+        components = description["components"]
+        components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        description["security"] = [{"token": []}]
+        for operations in description["paths"].values():
+            for operation in operations.values():
+                if body := operation.get("requestBody"):
+                    schema = body["content"]["application/json"]["schema"]
+                    components["schemas"].update(schema.pop("$defs", {}))
+        return description
+
+    app.openapi = described  # type: ignore[method-assign]

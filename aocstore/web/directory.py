@@ -1,0 +1,166 @@
+"""The routes of the component directory."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, Generic, Literal, NotRequired, TypeVar
+
+from fastapi import APIRouter, Request, Response
+from pydantic import with_config
+from typing_extensions import TypedDict
+
+from aocstore.directory import Directory
+from aocstore.directory.component import Requirement
+from aocstore.formats.records import check_record
+from aocstore.store.browser import Page, page
+from aocstore.web.messages import (
+    IfMatch,
+    Limit,
+    Number,
+    Terms,
+    answer,
+    errors,
+    read_body,
+    write,
+    writing,
+)
+from aocstore.web.service import Service
+
+T = TypeVar("T")
+
+
+class Listed(Page[T], Generic[T]):
+    revision: int
+
+
+@with_config(extra="forbid")
+class Registration(TypedDict):
+    provides: NotRequired[list[str]]
+    requires: NotRequired[list[Requirement]]
+    tags: NotRequired[list[str]]
+
+
+class Component(TypedDict):
+    revision: int
+    name: str
+    provides: list[str]
+    requires: list[Requirement]
+    tags: list[str]
+
+
+class Matches(Listed[str]):
+    """If nothing matches, `nearest` has what dropping each term would give."""
+
+    nearest: dict[str, Page[str]]
+
+
+class Narrowing(TypedDict):
+    kind: Literal["service", "tag"]
+    term: str
+    matches: int
+
+
+class Substitute(TypedDict):
+    name: str
+    extra: list[Requirement]
+
+
+class Impact(TypedDict):
+    revision: int
+    direct: Page[str]
+    total: Page[str]
+
+
+class Unmet(TypedDict):
+    component: str
+    requirement: Requirement
+
+
+class Link(Unmet):
+    supplier: str
+
+
+class Subtype(TypedDict):
+    sub: str
+    sup: str
+
+
+def add_routes(api: APIRouter, service: Service) -> None:
+    store, directory = service.store, Directory(service.store)
+    one, unknown = "/api/directory/components/{name:text}", errors(404)
+
+    async def ask(question: Callable[[], Any]) -> Response:
+        return answer(await service.read(lambda: {"revision": store.revision, **question()}))
+
+    @api.get(one, response_model=Component, responses=unknown)
+    async def get_component(name: str) -> Response:
+        """A component as it was registered."""
+        return await ask(lambda: directory.component(name)._asdict())
+
+    @api.put(one, **writing(Registration))
+    async def register(name: str, request: Request, if_match: IfMatch = None) -> Response:
+        """Add or replace a component. A requirement is a name, or a list of alternatives."""
+        fields = check_record(await read_body(request), (), ("provides", "requires", "tags"))
+        return await write(service, if_match, lambda s: Directory(s).register(name, **fields))
+
+    @api.delete(one, **writing())
+    async def unregister(name: str, if_match: IfMatch = None) -> Response:
+        """Remove a component."""
+        return await write(service, if_match, lambda s: Directory(s).unregister(name))
+
+    @api.get("/api/directory/find", response_model=Matches)
+    async def find_components(
+        provides: Terms, tag: Terms, offset: Number = 0, limit: Limit = 100
+    ) -> Response:
+        """The components with all these services and tags, the most general first."""
+
+        def question() -> dict[str, Any]:
+            names = directory.find(provides, tag)
+            near = {} if names else directory.nearest(provides, tag)
+            nearest = {term: page(others, offset, limit) for term, others in near.items()}
+            return {**page(names, offset, limit), "nearest": nearest}
+
+        return await ask(question)
+
+    @api.get("/api/directory/narrowings", response_model=Listed[Narrowing])
+    async def narrow_components(
+        provides: Terms, tag: Terms, offset: Number = 0, limit: Limit = 100
+    ) -> Response:
+        """The further terms that some but not all matches have, the most common first."""
+        return await ask(lambda: _records(directory.narrowings(provides, tag), offset, limit))
+
+    @api.get("/api/directory/substitutes", response_model=Listed[Substitute], responses=unknown)
+    async def substitutes(
+        name: str, role: str | None = None, offset: Number = 0, limit: Limit = 100
+    ) -> Response:
+        """What can stand in for a component, and what more each requires."""
+        return await ask(lambda: _records(directory.substitutes(name, role), offset, limit))
+
+    @api.get("/api/directory/impact", response_model=Impact, responses=unknown)
+    async def impact(name: str, offset: Number = 0, limit: Limit = 100) -> Response:
+        """The components that would break if this one went: directly, and in all."""
+
+        def question() -> dict[str, Page[str]]:
+            broken = directory.impact(name)._asdict()
+            return {key: page(sorted(names), offset, limit) for key, names in broken.items()}
+
+        return await ask(question)
+
+    @api.get("/api/directory/why", response_model=Listed[Link], responses=unknown)
+    async def why(name: str, victim: str, offset: Number = 0, limit: Limit = 100) -> Response:
+        """The chain by which `victim` would break if `name` went."""
+        return await ask(lambda: _records(directory.why(name, victim), offset, limit))
+
+    @api.get("/api/directory/check", response_model=Listed[Unmet])
+    async def unmet_requirements(offset: Number = 0, limit: Limit = 100) -> Response:
+        """The requirements that nothing supplies."""
+        return await ask(lambda: _records(directory.check(), offset, limit))
+
+    @api.get("/api/directory/subtypes", response_model=Listed[Subtype])
+    async def subtypes(offset: Number = 0, limit: Limit = 100) -> Response:
+        """The declarations that providing `sub` provides `sup` too."""
+        return await ask(
+            lambda: page([Subtype(sub=a, sup=b) for a, b in directory.subtypes()], offset, limit)
+        )
+
+
+def _records(tuples: Iterable[Any], offset: int, limit: int) -> Page[dict[str, Any]]:
+    return page([one._asdict() for one in tuples], offset, limit)

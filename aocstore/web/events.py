@@ -1,0 +1,114 @@
+"""The change log, in pages and as a stream of server-sent events."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from functools import partial
+from time import monotonic
+from typing import Annotated
+
+import orjson
+from fastapi import APIRouter, Header, Query, Response
+from starlette.exceptions import HTTPException
+from starlette.responses import StreamingResponse
+from starlette.types import Message, Receive, Scope, Send
+from typing_extensions import TypedDict
+
+from aocstore.errors import AocStoreError
+from aocstore.store import Change, Store
+from aocstore.web import limits
+from aocstore.web.messages import LARGEST, Limit, Number, answer, errors
+from aocstore.web.service import Service
+
+_POLL_SECONDS = 0.1  # Nothing tells us when another process commits.
+_PING_SECONDS = 15
+_CHANGES_AT_ONCE = 32
+
+
+class Changes(TypedDict):
+    revision: int
+    changes: list[Change]
+
+
+class _Stream(StreamingResponse):
+    """Holds one of the listeners' places, until its reader leaves or stalls."""
+
+    def __init__(self, events: AsyncIterator[bytes], places: asyncio.Semaphore) -> None:
+        super().__init__(events, media_type="text/event-stream")
+        self._places = places
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_in_time(message: Message) -> None:
+            async with asyncio.timeout(limits.STALLED_SECONDS):
+                await send(message)
+
+        if self._places.locked():
+            raise HTTPException(429, f"the limit of {limits.LISTENERS} listeners is reached")
+        async with self._places:
+            with suppress(TimeoutError):
+                await super().__call__(scope, receive, send_in_time)
+
+
+def add_routes(api: APIRouter, service: Service) -> None:
+    store, places = service.store, asyncio.Semaphore(limits.LISTENERS)
+
+    @api.get("/api/changes", response_model=Changes, responses=errors(409))
+    async def changes(since: Number = 0, limit: Limit = 100) -> Response:
+        """The changes after a revision, oldest first."""
+
+        def question() -> Response:
+            found = [change.as_dict() for change in store.changes(since, limit)]
+            return answer({"revision": store.revision, "changes": found})
+
+        return await service.read_slowly(question)
+
+    stream = {"description": "The events.", "content": {"text/event-stream": {}}}
+
+    @api.get("/api/events", response_class=Response, responses={200: stream, **errors(429)})
+    async def events(
+        since: Annotated[int | None, Query(ge=0, le=LARGEST)] = None,
+        last_event_id: Annotated[int | None, Header(ge=0, le=LARGEST)] = None,
+    ) -> Response:
+        """The changes after Last-Event-ID, or else after `since`, or else from now on.
+
+        An event `change` has a change as its data. After an event `reset`, whose data is
+        `{"revision": N}`, the reader must take a new snapshot. The id of each is its revision.
+        """
+        start = since if last_event_id is None else last_event_id
+        if start is None:
+            start = await service.read(lambda: store.revision)
+        return _Stream(_follow(service, start), places)
+
+
+async def _follow(service: Service, since: int) -> AsyncIterator[bytes]:
+    """Each listener reads the log at its own pace, so nothing piles up for a slow one."""
+    ping_due = 0.0
+    with suppress(AocStoreError):  # The reader comes back, and then gets the cause as a status.
+        while not service.is_stopping:
+            since, text = await service.read(partial(_events_after, service.store, since))
+            if text or monotonic() >= ping_due:
+                ping_due = monotonic() + _PING_SECONDS
+                yield text or b": ping\n\n"
+                await asyncio.sleep(0)
+            else:
+                await service.wait_for_write(_POLL_SECONDS)
+
+
+def _events_after(store: Store, since: int) -> tuple[int, bytes]:
+    revision = store.revision
+    if since == revision:
+        return since, b""
+    if not store.log_start <= since < revision:
+        return revision, _event("reset", revision, {"revision": revision})
+    events = []
+    for change in store.changes(since, _CHANGES_AT_ONCE):
+        since = change.revision
+        events.append(_event("change", since, change.as_dict()))
+        if change.summary:
+            events.append(_event("reset", since, {"revision": since}))
+    return since, b"".join(events)
+
+
+def _event(kind: str, revision: int, data: object) -> bytes:
+    # JSON escapes line breaks, so no name can end the line.
+    return f"event: {kind}\nid: {revision}\ndata: ".encode() + orjson.dumps(data) + b"\n\n"

@@ -1,0 +1,12 @@
+"""What one client may ask of the service. docs/service.md states the same."""
+
+BODY_BYTES = 16 * 2**20
+HEAD_BYTES = 2**20  # the URL and the headers; the longest name takes 120 kB, percent-encoded
+EDITS = 10_000  # in one transaction
+PAGE = 1000  # items of one list
+LISTENERS = 100
+STALLED_SECONDS = 30  # for a listener to take an event, or a client to send its body
+WAIT_SECONDS = 15  # for a turn, and again for the writers of other processes
+LATTICE_INCIDENCES = 5_000_000
+LATTICE_SECONDS = 2  # of search for one page
+LATTICE_NAMES = 200_000  # in one page

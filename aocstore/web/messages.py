@@ -1,0 +1,108 @@
+"""What all routes share: parameters, request bodies, answers and errors."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import orjson
+from fastapi import Header, Query, Request, Response
+from pydantic import TypeAdapter
+from starlette.convertors import PathConvertor, register_url_convertor
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+from typing_extensions import TypedDict
+
+from aocstore.errors import InputError
+from aocstore.formats.records import parse_json
+from aocstore.store import Change, Store
+from aocstore.web import limits
+from aocstore.web.service import Service
+
+LARGEST = 2**53 - 1  # that every reader of JSON keeps exactly
+
+Number = Annotated[int, Query(ge=0, le=LARGEST)]
+Limit = Annotated[int, Query(ge=0, le=limits.PAGE)]
+Terms = Annotated[list[str], Query(default_factory=list, description="Repeat it for each name.")]
+IfMatch = Annotated[
+    str | None,
+    Header(
+        pattern='^([0-9]{1,16}|"[0-9]{1,16}")$',
+        description="Write only if the store is still at this revision.",
+    ),
+]
+
+_MEANINGS = {
+    400: "The request is malformed, or its URL is not UTF-8.",
+    401: "The token is missing or wrong.",
+    403: "The Host or Origin is foreign, or the service is read-only.",
+    404: "There is no such name or concept.",
+    408: "The body did not arrive in time.",
+    409: "The name is taken, or the revision is gone.",
+    412: "The store is not at the revision in If-Match.",
+    413: "The body is too large.",
+    422: "A parameter or the body is malformed, refused or past a limit.",
+    429: "There are too many listeners.",
+    503: "The store is busy, or cannot be read or written.",
+}
+
+
+class Problem(TypedDict):
+    """The cause of an error, on one line."""
+
+    detail: str
+
+
+class _AnyText(PathConvertor):
+    regex = "(?s:.*)"  # Starlette's own stops at a line break.
+
+
+register_url_convertor("text", _AnyText())
+
+
+def errors(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    return {status: {"model": Problem, "description": _MEANINGS[status]} for status in statuses}
+
+
+def writing(body: type | None = None) -> dict[str, Any]:
+    """Describe a route that writes. The library checks its body, so `body` only documents it."""
+    route = {"response_model": Change, "responses": errors(404, 408, 409, 412, 413)}
+    if body is None:
+        return route
+    schema = TypeAdapter(body).json_schema(ref_template="#/components/schemas/{model}")
+    content = {"application/json": {"schema": schema}}
+    return {**route, "openapi_extra": {"requestBody": {"required": True, "content": content}}}
+
+
+def answer(value: object, status: int = 200) -> Response:
+    return Response(orjson.dumps(value), status, media_type="application/json")
+
+
+def problem(status: int, detail: str) -> Response:
+    line = " ".join(detail.splitlines()).encode(errors="backslashreplace").decode()
+    return answer({"detail": line}, status)
+
+
+async def write(
+    service: Service, if_match: str | None, edit: Callable[[Store], object]
+) -> Response:
+    change = await service.write(edit, None if if_match is None else int(if_match.strip('"')))
+    return answer(change.as_dict())
+
+
+async def read_body(request: Request) -> Any:
+    """Parse the body by the rules of files: integers stay exact, and repeated keys are refused."""
+    too_large = HTTPException(413, f"the body is over the limit of {limits.BODY_BYTES:,} bytes")
+    if int(request.headers.get("content-length", 0)) > limits.BODY_BYTES:
+        raise too_large
+    body = bytearray()
+    try:
+        async with asyncio.timeout(limits.STALLED_SECONDS):
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > limits.BODY_BYTES:
+                    raise too_large
+        return parse_json(body.decode())
+    except (TimeoutError, ClientDisconnect):
+        raise HTTPException(408, f"the body took over {limits.STALLED_SECONDS} s") from None
+    except UnicodeDecodeError as error:
+        raise InputError(f"the body is not UTF-8, at byte {error.start + 1}") from None

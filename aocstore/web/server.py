@@ -1,0 +1,76 @@
+"""Listens on loopback and runs the application until a signal ends it."""
+
+import logging
+import os
+import socket
+import sys
+from collections.abc import Callable
+from contextlib import closing
+from types import FrameType
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from aocstore.errors import InputError
+from aocstore.web import limits
+from aocstore.web.app import create_app
+from aocstore.web.service import Service
+
+_HOST = "127.0.0.1"
+
+
+def serve(
+    path: str, port: int, token: str, read_only: bool, announce: Callable[[str], None]
+) -> None:
+    """Serve a store. `announce` gets the address as soon as clients can connect."""
+    with closing(Service(path, read_only)) as service:
+
+        def stop() -> None:
+            service.is_stopping = True
+
+        run(create_app(service, token), port, announce, stop)
+
+
+def run(
+    app: ASGIApp, port: int, announce: Callable[[str], None], stop: Callable[[], None] | None = None
+) -> None:
+    class Server(uvicorn.Server):
+        async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+            await super().startup(sockets)
+            announce(f"http://{_HOST}:{listener.getsockname()[1]}")
+
+        def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+            logging.getLogger("uvicorn.error").disabled = True  # It reports each request cut off.
+            if stop:
+                stop()
+            super().handle_exit(sig, frame)
+
+    config = uvicorn.Config(
+        app,
+        http="h11",  # httptools refuses the URL of a long name.
+        h11_max_incomplete_event_size=limits.HEAD_BYTES,
+        ws="none",
+        lifespan="off",
+        log_config=None,
+        log_level="error",
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        timeout_keep_alive=limits.STALLED_SECONDS,
+        timeout_graceful_shutdown=1,
+    )
+    # The loop gives up the interpreter at each call into SQLite, and a busy thread then keeps it
+    # for this long.
+    sys.setswitchinterval(0.0005)
+    with _listen(port) as listener:
+        Server(config).run([listener])
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((_HOST, port))
+    except OSError as error:
+        cause = os.strerror(error.errno or 0).lower()
+        raise InputError(f"cannot listen on port {port}: {cause}; try another --port") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Connections inherit it.
+    return listener

@@ -1,0 +1,89 @@
+"""Decides where each call on the store runs, so that slow ones do not hold up the rest."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from typing import TypeVar
+
+from anyio import to_thread
+from starlette.exceptions import HTTPException
+
+import aocstore
+from aocstore.errors import BusyError, TooLargeError
+from aocstore.store import Change, Store
+from aocstore.web import limits
+
+T = TypeVar("T")
+
+_QUICK_SECONDS = 0.002
+_READ_TIMEOUT = 1.0  # Readers wait only while SQLite recovers the file after a crash.
+
+
+class Lane:
+    """Threads for one kind of work, and a limit on the wait for one of them."""
+
+    def __init__(self, work: str, threads: int) -> None:
+        self._work, self._free = work, asyncio.Semaphore(threads)
+
+    async def run(self, job: Callable[[], T]) -> T:
+        try:
+            async with asyncio.timeout(limits.WAIT_SECONDS):
+                await self._free.acquire()
+        except TimeoutError:
+            raise BusyError(f"the service is busy with other {self._work}; try again") from None
+        try:
+            return await to_thread.run_sync(job, abandon_on_cancel=True)
+        finally:
+            self._free.release()
+
+
+class Service:
+    """One store, as the requests of one event loop share it."""
+
+    def __init__(self, path: str, read_only: bool) -> None:
+        self.read_only = read_only
+        with ExitStack() as stack:
+            # The writer has its own connection, whose caches its own commits leave warm.
+            self._writer = stack.enter_context(
+                aocstore.open(path, read_only, create=False, timeout=limits.WAIT_SECONDS)
+            )
+            self.store = stack.enter_context(aocstore.open(path, True, timeout=_READ_TIMEOUT))
+            self.close = stack.pop_all().close
+        self._reads, self._writes = Lane("reads", 8), Lane("writes", 1)
+        self.analyses = Lane("analyses", 2)
+        self.is_stopping = False
+        self._written = asyncio.Event()
+
+    async def read(self, question: Callable[[], T]) -> T:
+        """Answer on one revision. Most answers cost less than a hand-over to a thread would."""
+        with suppress(TooLargeError):
+            return self.store.browser.within(_QUICK_SECONDS, question)
+        return await self.read_slowly(question)
+
+    async def read_slowly(self, question: Callable[[], T], lane: Lane | None = None) -> T:
+        def job() -> T:
+            with self.store.snapshot():
+                return question()
+
+        return await (lane or self._reads).run(job)
+
+    async def write(self, edit: Callable[[Store], object], revision: int | None) -> Change:
+        """Edit in one transaction; with a `revision`, only if the store is still at it."""
+
+        def job() -> Change:
+            with self._writer.transaction() as change:
+                if revision is not None and revision != (now := self._writer.revision):
+                    raise HTTPException(412, f"the store is at revision {now}, not {revision}")
+                edit(self._writer)
+            return change
+
+        change = await self._writes.run(job)
+        self._written.set()
+        self._written.clear()
+        return change
+
+    async def wait_for_write(self, seconds: float) -> None:
+        """Return after the next write through this service, or after `seconds`."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._written.wait()
