@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
+from operator import sub
 from time import thread_time
 from typing import Any, Generic, Literal, TypeVar, cast
 
@@ -16,13 +17,14 @@ from aocstore.names import check_count, check_name, checked, quoted
 from aocstore.store import edits, queries
 from aocstore.store.codec import family_from_json, to_json
 from aocstore.store.database import Database
+from aocstore.store.journal import ConceptImage
 from aocstore.store.schema import BOTTOM
 from aocstore.store.session import Info, Session
 
 T = TypeVar("T")
 
 BRIEF_NAMES, BRIEF_PARENTS = 3, 50
-_CROWDED = 32  # own objects; sorting more than these is worth remembering
+_MOST_REMEMBERED = 10_000
 _STEPS = 2000  # of SQLite's machine between two looks at the clock
 
 
@@ -85,7 +87,7 @@ def page(items: Sequence[T], offset: int, limit: int) -> Page[T]:
 
 
 class Browser:
-    """Each call reads one revision.
+    """Each call reads one revision. Answers share their briefs, so do not alter them.
 
     Concepts come by how much they tell: those with most own attributes, then most own objects.
     """
@@ -113,9 +115,14 @@ class Browser:
             raise InputError("a read inside a transaction cannot be cut short")
         return self._read(query)
 
-    def info(self) -> Info:
-        """Like `Store.info`, but count only once for each revision."""
-        return self._read(lambda session: self._once(session, "info", session.info))
+    def growth(self) -> Info | None:
+        """Inside a transaction, tell what it has added to each count, from what it has touched.
+
+        Gives None where only a full count can tell: after a large load, or if there is a bottom.
+        """
+        if not self._database.in_transaction:
+            raise InputError("only a transaction has a growth")
+        return self._read(_growth)
 
     def object_concept_id(self, name: str) -> int:
         check_name(name, "object")
@@ -202,19 +209,20 @@ class Browser:
         return self._read(query)
 
     def _briefs(self, session: Session, nodes: list[Node], offset: int, limit: int) -> Page[Brief]:
+        if not nodes:
+            return {"total": 0, "items": []}
         ranked = sorted(nodes, key=lambda node: (-len(node.attributes), -node.objects, node.id))
         briefs = [self._brief(session, node) for node in ranked[offset : offset + limit]]
         return {"total": len(nodes), "items": briefs}
 
     def _brief(self, session: Session, node: Node) -> Brief:
-        if node.objects > _CROWDED or node.key == BOTTOM:
-            return self._once(session, node.key, partial(_brief, session, node))
-        return _brief(session, node)
+        # A few general concepts are the parents of most others, and have the most names to sort.
+        return self._once(session, node.key, partial(_brief, session, node))
 
     def _once(self, session: Session, key: Hashable, compute: Callable[[], T]) -> T:
-        """Share a costly answer among the threads that read the same revision."""
+        """Share an answer among the threads that read the same revision."""
         state, known = self._memo
-        if state != session.state:
+        if state != session.state or len(known) > _MOST_REMEMBERED:
             known = {}
             self._memo = session.state, known
         if key not in known:
@@ -224,8 +232,29 @@ class Browser:
 
 def _check_counts(*numbers: int) -> None:
     for number in numbers:
-        if type(number) is not int or not 0 <= number < 2**63:
+        if type(number) is not int or not 0 <= number < 2**63:  # a tenth of the full check's time
             check_count(number, "items")
+
+
+def _growth(session: Session) -> Info | None:
+    order, journal = session.order, session.order.journal
+    if journal.outer or journal.filled or journal.summarised:
+        return None
+    if order.bottom.attributes or BOTTOM in journal.concepts:
+        return None
+
+    def counts(concepts: Sequence[Node | ConceptImage]) -> list[int]:
+        return [
+            sum(one.objects for one in concepts),
+            sum(len(one.attributes) for one in concepts),
+            sum(one.objects * len(one.intent) for one in concepts),
+            len(concepts),
+            sum(len(one.parents) for one in concepts),
+        ]
+
+    before = counts([image for image in journal.concepts.values() if image])
+    after = counts(list(order.present(journal.concepts.keys()).values()))
+    return Info._make([*map(sub, after, before), 0])
 
 
 def _concept_id(session: Session, kind: str, name: str) -> int:
@@ -245,7 +274,8 @@ def _brief(session: Session, node: Node) -> Brief:
 
 
 def _own_attributes(session: Session, node: Node, offset: int, limit: int) -> Page[str]:
-    return page(sorted(session.attributes.names(node.attributes)), offset, limit)
+    names = session.attributes.names(node.attributes) if node.attributes else []
+    return page(sorted(names), offset, limit)
 
 
 def _own_objects(session: Session, node: Node, offset: int, limit: int) -> Page[str]:

@@ -69,9 +69,9 @@ def _add_error_handlers(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     async def malformed(_: Request, error: RequestValidationError) -> Response:
         first = error.errors()[0]
-        place, name = first["loc"][:2]
+        name = first["loc"][-1]
         given = "" if first["type"] == "missing" else f", not {quoted(first['input'])}"
-        return problem(422, f"the {place} parameter '{name}': {first['msg']}{given}")
+        return problem(422, f"the parameter '{name}': {first['msg']}{given}")
 
     @app.exception_handler(HTTPException)
     async def unanswered(request: Request, error: HTTPException) -> Response:

@@ -7,9 +7,10 @@ from fastapi import APIRouter, Request, Response
 from pydantic import with_config
 from typing_extensions import TypedDict
 
+from aocstore.directory import Component as Registered
 from aocstore.directory import Directory
 from aocstore.directory.component import Requirement
-from aocstore.formats.records import check_record
+from aocstore.errors import InputError
 from aocstore.store.browser import Page, page
 from aocstore.web.messages import (
     IfMatch,
@@ -18,11 +19,11 @@ from aocstore.web.messages import (
     Terms,
     answer,
     errors,
-    read_body,
     write,
+    write_body,
     writing,
 )
-from aocstore.web.service import Service
+from aocstore.web.service import Edit, Service
 
 T = TypeVar("T")
 
@@ -98,8 +99,14 @@ def add_routes(api: APIRouter, service: Service) -> None:
     @api.put(one, **writing(Registration))
     async def register(name: str, request: Request, if_match: IfMatch = None) -> Response:
         """Add or replace a component. A requirement is a name, or a list of alternatives."""
-        fields = check_record(await read_body(request), (), ("provides", "requires", "tags"))
-        return await write(service, if_match, lambda s: Directory(s).register(name, **fields))
+
+        def edit_of(body: object) -> Edit:
+            if not isinstance(body, dict) or "name" in body:
+                raise InputError('expected a JSON object with "provides", "requires" or "tags"')
+            component = Registered.from_record({"name": name, **body})
+            return lambda writer: Directory(writer).register(*component)
+
+        return await write_body(service, if_match, request, edit_of)
 
     @api.delete(one, **writing())
     async def unregister(name: str, if_match: IfMatch = None) -> Response:

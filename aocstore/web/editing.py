@@ -1,6 +1,8 @@
 """The routes that change objects and attributes."""
 
-from typing import Annotated, Any, Literal, NotRequired
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated, Any, Literal, NotRequired, TypeVar
 
 from fastapi import APIRouter, Request, Response
 from pydantic import Field, with_config
@@ -11,8 +13,10 @@ from aocstore.errors import InputError, TooLargeError, UnknownNameError
 from aocstore.formats.records import check_record
 from aocstore.store import Store
 from aocstore.web import limits
-from aocstore.web.messages import IfMatch, read_body, write, writing
+from aocstore.web.messages import IfMatch, write, write_body, writing
 from aocstore.web.service import Service
+
+T = TypeVar("T")
 
 
 @with_config(extra="forbid")
@@ -59,11 +63,7 @@ def add_routes(api: APIRouter, service: Service) -> None:
     @api.put("/api/objects/{name:text}", **writing(Row))
     async def set_object(name: str, request: Request, if_match: IfMatch = None) -> Response:
         """Add or replace an object."""
-        row = await read_body(request)
-        if not isinstance(row, dict) or "object" in row:
-            raise InputError('expected a JSON object with "attributes" and, if wanted, "data"')
-        record = check_record({"object": name, **row}, ("object", "attributes"), ("data",))
-        return await write(service, if_match, Edit("set_object", record).apply)
+        return await write_body(service, if_match, request, partial(_row_edit, name))
 
     @api.delete("/api/objects/{name:text}", **writing())
     async def remove_object(name: str, if_match: IfMatch = None) -> Response:
@@ -73,17 +73,30 @@ def add_routes(api: APIRouter, service: Service) -> None:
     @api.post("/api/edits", **writing(Batch))
     async def apply_edits(request: Request, if_match: IfMatch = None) -> Response:
         """Apply edits in order, as one transaction: all of them or none."""
-        records = check_record(await read_body(request), ("edits",), ())["edits"]
-        if not isinstance(records, list):
-            raise InputError('"edits" must be a list')
-        if len(records) > limits.EDITS:
-            raise TooLargeError(f"there are {len(records):,} edits; the limit is {limits.EDITS:,}")
-        return await write(service, if_match, lambda store: _apply(store, records))
+        return await write_body(service, if_match, request, _batch_edit)
 
 
-def _apply(store: Store, records: list[object]) -> None:
-    for number, record in enumerate(records, 1):
-        try:
-            Edit.from_record(record).apply(store)
-        except (InputError, UnknownNameError) as error:
-            raise type(error)(f"edit {number}: {error}") from None
+def _row_edit(name: str, row: object) -> Callable[[Store], object]:
+    if not isinstance(row, dict) or "object" in row:
+        raise InputError('expected a JSON object with "attributes" and, if wanted, "data"')
+    record = check_record({"object": name, **row}, ("object", "attributes"), ("data",))
+    return Edit("set_object", record).apply
+
+
+def _batch_edit(batch: object) -> Callable[[Store], object]:
+    if not isinstance(batch, dict) or list(batch) != ["edits"] or type(batch["edits"]) is not list:
+        raise InputError('expected a JSON object with just "edits", a list')
+    if (count := len(batch["edits"])) > limits.EDITS:
+        raise TooLargeError(f"there are {count:,} edits; the limit is {limits.EDITS:,}")
+    edits = _each(Edit.from_record, batch["edits"])
+    return lambda store: _each(lambda edit: edit.apply(store), edits)
+
+
+def _each(step: Callable[[Any], T], edits: list[Any]) -> list[T]:
+    done: list[T] = []
+    try:
+        for edit in edits:
+            done.append(step(edit))
+    except (InputError, UnknownNameError) as error:
+        raise type(error)(f"edit {len(done) + 1}: {error}") from None
+    return done

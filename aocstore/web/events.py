@@ -15,9 +15,9 @@ from starlette.types import Message, Receive, Scope, Send
 from typing_extensions import TypedDict
 
 from aocstore.errors import AocStoreError
-from aocstore.store import Change, Store
+from aocstore.store import Store
 from aocstore.web import limits
-from aocstore.web.messages import LARGEST, Limit, Number, answer, errors
+from aocstore.web.messages import LARGEST, Change, Limit, Number, answer, errors
 from aocstore.web.service import Service
 
 _POLL_SECONDS = 0.1  # Nothing tells us when another process commits.

@@ -52,7 +52,7 @@ class _Snapshots:
                 return self._kept
             if wanted != now:
                 raise StaleError(f"the store is at revision {now}, not {wanted}; start again")
-            if (size := self._store.browser.info().incidences) > limits.LATTICE_INCIDENCES:
+            if (size := self._store.info().incidences) > limits.LATTICE_INCIDENCES:
                 raise TooLargeError(
                     f"the store has {size:,} incidences, and the limit for its lattice is "
                     f"{limits.LATTICE_INCIDENCES:,}; use 'aocstore concepts'"

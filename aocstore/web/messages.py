@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 import orjson
 from fastapi import Header, Query, Request, Response
-from pydantic import TypeAdapter
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
@@ -14,14 +15,13 @@ from typing_extensions import TypedDict
 
 from aocstore.errors import InputError
 from aocstore.formats.records import parse_json
-from aocstore.store import Change, Store
 from aocstore.web import limits
-from aocstore.web.service import Service
+from aocstore.web.service import Edit, Service
 
 LARGEST = 2**53 - 1  # that every reader of JSON keeps exactly
 
-Number = Annotated[int, Query(ge=0, le=LARGEST)]
-Limit = Annotated[int, Query(ge=0, le=limits.PAGE)]
+Number = Annotated[int, Field(ge=0, le=LARGEST)]
+Limit = Annotated[int, Field(ge=0, le=limits.PAGE)]
 Terms = Annotated[list[str], Query(default_factory=list, description="Repeat it for each name.")]
 IfMatch = Annotated[
     str | None,
@@ -50,6 +50,53 @@ class Problem(TypedDict):
     """The cause of an error, on one line."""
 
     detail: str
+
+
+_Move = Annotated[list[int | None], Field(min_length=2, max_length=2)]
+_Edge = Annotated[list[int], Field(min_length=2, max_length=2)]
+
+
+class Change(TypedDict):
+    """What one revision did. A name has its concept before and after; an edge is [child, parent].
+
+    After a large load or a repair, `summary` has the store's totals in place of these details.
+    """
+
+    revision: int
+    objects: dict[str, _Move]
+    attributes: dict[str, _Move]
+    concepts_added: list[int]
+    concepts_removed: list[int]
+    concepts_relabelled: list[int]
+    edges_added: list[_Edge]
+    edges_removed: list[_Edge]
+    bottom: int | None
+    summary: dict[str, int] | None
+
+
+class Parameters(BaseModel):
+    """Those of a frequent read, checked in one call.
+
+    FastAPI inspects the type of each parameter at each request, which takes as long as the read.
+    """
+
+    @classmethod
+    def of(cls, request: Request, **lists: list[str]) -> Self:
+        given = request.query_params if request.scope["query_string"] else {}
+        try:
+            return cls.model_validate({**given, **request.path_params, **lists})
+        except ValidationError as error:
+            raise RequestValidationError(error.errors()) from None
+
+    @classmethod
+    def described(cls, in_path: str = "") -> dict[str, Any]:
+        parameters = [
+            {"name": name, "in": "path", "required": True, "schema": schema}
+            if name == in_path
+            else {"name": name, "in": "query", "schema": schema}
+            for name, schema in cls.model_json_schema()["properties"].items()
+        ]
+        return {"parameters": parameters}
 
 
 class _AnyText(PathConvertor):
@@ -82,15 +129,32 @@ def problem(status: int, detail: str) -> Response:
     return answer({"detail": line}, status)
 
 
-async def write(
-    service: Service, if_match: str | None, edit: Callable[[Store], object]
+async def write(service: Service, if_match: str | None, edit: Edit) -> Response:
+    return await _write(service, if_match, lambda: edit)
+
+
+async def write_body(
+    service: Service, if_match: str | None, request: Request, edit_of: Callable[[Any], Edit]
 ) -> Response:
-    change = await service.write(edit, None if if_match is None else int(if_match.strip('"')))
+    """Run the edit that `edit_of` makes of the JSON body. The writer's thread parses it."""
+    body = await _receive(request)
+    return await _write(service, if_match, lambda: edit_of(_parse(body)))
+
+
+async def _write(service: Service, if_match: str | None, prepare: Callable[[], Edit]) -> Response:
+    change = await service.write(prepare, None if if_match is None else int(if_match.strip('"')))
     return answer(change.as_dict())
 
 
-async def read_body(request: Request) -> Any:
-    """Parse the body by the rules of files: integers stay exact, and repeated keys are refused."""
+def _parse(body: bytearray) -> Any:
+    """Follow the rules of files: integers stay exact, and repeated keys are refused."""
+    try:
+        return parse_json(body.decode())
+    except UnicodeDecodeError as error:
+        raise InputError(f"the body is not UTF-8, at byte {error.start + 1}") from None
+
+
+async def _receive(request: Request) -> bytearray:
     too_large = HTTPException(413, f"the body is over the limit of {limits.BODY_BYTES:,} bytes")
     if int(request.headers.get("content-length", 0)) > limits.BODY_BYTES:
         raise too_large
@@ -101,8 +165,6 @@ async def read_body(request: Request) -> Any:
                 body += chunk
                 if len(body) > limits.BODY_BYTES:
                     raise too_large
-        return parse_json(body.decode())
     except (TimeoutError, ClientDisconnect):
         raise HTTPException(408, f"the body took over {limits.STALLED_SECONDS} s") from None
-    except UnicodeDecodeError as error:
-        raise InputError(f"the body is not UTF-8, at byte {error.start + 1}") from None
+    return body

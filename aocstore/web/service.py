@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from operator import add
 from typing import TypeVar
 
 from anyio import to_thread
@@ -11,9 +12,12 @@ from starlette.exceptions import HTTPException
 import aocstore
 from aocstore.errors import BusyError, TooLargeError
 from aocstore.store import Change, Store
+from aocstore.store.session import Info
 from aocstore.web import limits
 
 T = TypeVar("T")
+
+Edit = Callable[[Store], object]
 
 _QUICK_SECONDS = 0.002
 _READ_TIMEOUT = 1.0  # Readers wait only while SQLite recovers the file after a crash.
@@ -51,6 +55,8 @@ class Service:
             self.close = stack.pop_all().close
         self._reads, self._writes = Lane("reads", 8), Lane("writes", 1)
         self.analyses = Lane("analyses", 2)
+        self._counting = Lane("counts", 1)
+        self._info: Info | None = None
         self.is_stopping = False
         self._written = asyncio.Event()
 
@@ -67,14 +73,32 @@ class Service:
 
         return await (lane or self._reads).run(job)
 
-    async def write(self, edit: Callable[[Store], object], revision: int | None) -> Change:
-        """Edit in one transaction; with a `revision`, only if the store is still at it."""
+    async def info(self) -> Info:
+        """Count the whole store only when it has changed in a way that `write` did not follow."""
+
+        def count() -> Info:
+            info = self._info = self._known_info(self.store) or self.store.info()
+            return info
+
+        return self._known_info(self.store) or await self.read_slowly(count, self._counting)
+
+    def _known_info(self, store: Store) -> Info | None:
+        info = self._info
+        return info if info and info.revision == store.revision else None
+
+    async def write(self, prepare: Callable[[], Edit], revision: int | None) -> Change:
+        """Check an edit and run it in one transaction, if the store is at any given `revision`."""
 
         def job() -> Change:
-            with self._writer.transaction() as change:
-                if revision is not None and revision != (now := self._writer.revision):
+            edit, store = prepare(), self._writer
+            with store.transaction() as change:
+                if revision is not None and revision != (now := store.revision):
                     raise HTTPException(412, f"the store is at revision {now}, not {revision}")
-                edit(self._writer)
+                before = self._known_info(store)
+                edit(store)
+                growth = before and store.browser.growth()
+            if before and growth:
+                self._info = Info._make(map(add, before, growth))._replace(revision=change.revision)
             return change
 
         change = await self._writes.run(job)

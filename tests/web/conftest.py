@@ -7,6 +7,8 @@ from typing import NamedTuple
 import httpx2
 import pytest
 
+import aocstore
+
 
 class Server(NamedTuple):
     url: str
@@ -16,6 +18,13 @@ class Server(NamedTuple):
     process: subprocess.Popen
     client: httpx2.Client
     """Sends the token, and takes paths."""
+
+
+@pytest.fixture
+def zoo(tmp_path):
+    with aocstore.open(tmp_path / "zoo.db") as store:
+        store.load(aocstore.read("docs/samples/zoo.jsonl"))
+        yield store
 
 
 @pytest.fixture

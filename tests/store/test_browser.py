@@ -1,0 +1,110 @@
+from collections import Counter
+from operator import sub
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import aocstore
+
+names = st.sampled_from(["a", "A", "ab", "bA", "ß", "SS", "é", "É%", "\uffff", "😀"])
+rows = st.dictionaries(names, st.frozensets(names, max_size=4))
+small = st.integers(0, 4)
+
+
+def paged(items, offset=0, limit=3):
+    return {"total": len(items), "items": items[offset : offset + limit]}
+
+
+def briefs(concepts):
+    ranked = sorted(concepts, key=lambda c: (-len(c.own_attributes), -len(c.own_objects), c.id))
+    return [
+        {
+            "id": concept.id,
+            "own_objects": paged(sorted(concept.own_objects)),
+            "own_attributes": paged(sorted(concept.own_attributes)),
+            "intent_size": len(concept.intent),
+            "parents": sorted(parent.id for parent in concept.parents),
+        }
+        for concept in ranked
+    ]
+
+
+@settings(max_examples=60)
+@given(
+    rows, st.frozensets(names, max_size=1), st.frozensets(names, max_size=2), small, small, names
+)
+def test_pages_are_cut_from_the_whole_answers(rows, declared, wanted, offset, limit, text):
+    with TemporaryDirectory() as folder, aocstore.open(Path(folder, "s.db")) as store:
+        browser = store.browser
+        store.load(aocstore.Context(rows, declared))
+        poset = store.poset()
+        for concept in poset:
+            details = browser.concept(concept.id, offset, limit, limit, offset, offset)
+            for field in ("extent", "intent", "own_objects", "own_attributes"):
+                assert details[field] == paged(sorted(getattr(concept, field)), offset, limit)
+            for field in ("parents", "children"):
+                assert details[field] == paged(briefs(getattr(concept, field)), offset, limit)
+        tops = briefs(concept for concept in poset if not concept.parents)
+        assert browser.tops(offset, limit) == paged(tops, offset, limit)
+
+        matches = sorted(name for name, row in rows.items() if wanted <= row)
+        assert browser.find(wanted, offset, limit) == paged(matches, offset, limit)
+        counts = Counter(attribute for name in matches for attribute in rows[name])
+        ranked = sorted((-count, name) for name, count in counts.items() if count < len(matches))
+        expected = [{"name": name, "count": -count} for count, name in ranked]
+        assert browser.narrowings(wanted, limit) == paged(expected, 0, limit)
+
+        place, placement = browser.classify(wanted, limit), store.classify(wanted)
+        assert place["parents"] == briefs(placement.parents)[:limit]
+        assert place["children_total"] == len(placement.children)
+
+        hits = browser.search(text, 100)
+        everything = [("object", n, poset.object_concept(n).id) for n in rows] + [
+            ("attribute", n, poset.attribute_concept(n).id) for n in declared.union(*rows.values())
+        ]
+        folded = text.casefold()
+        found = [tuple(hit.values()) for hit in hits]
+        assert sorted(found) == sorted(one for one in everything if folded in one[1].casefold())
+        plain = [hit["name"].casefold() for hit in hits]
+        ranks = [(name != folded, not name.startswith(folded)) for name in plain]
+        assert ranks == sorted(ranks)
+
+
+edits = st.tuples(names, st.none() | st.frozensets(names, max_size=4), st.booleans())
+
+
+@settings(max_examples=100)
+@given(st.lists(st.lists(edits, max_size=4), max_size=8))
+def test_growth_is_the_difference_of_two_counts(transactions):
+    with TemporaryDirectory() as folder, aocstore.open(Path(folder, "s.db")) as store:
+        declared = False
+        for transaction in transactions:
+            before = store.info()
+            with store.transaction():
+                for name, row, of_object in transaction:
+                    if row is None and of_object and store.has_object(name):
+                        store.remove_object(name)
+                    elif row is None and store.has_attribute(name):
+                        store.remove_attribute(name)
+                    elif row is not None and of_object:
+                        store.set_object(name, row)
+                    elif row is not None:
+                        store.add_attribute(name, filter(store.has_object, row))
+                        declared = True
+                growth = store.browser.growth()
+            if growth or not declared:
+                assert [*growth][:5] == [*map(sub, store.info(), before)][:5]
+
+
+def test_a_read_is_cut_short_and_the_store_goes_on(tmp_path):
+    with aocstore.open(tmp_path / "s.db") as store:
+        store.load(aocstore.Context({str(n): ["a"] for n in range(5000)}))
+        with pytest.raises(aocstore.TooLargeError):
+            store.browser.within(0, lambda: store.find(["a"]))
+        assert len(store.browser.within(60, lambda: store.find(["a"]))) == 5000
+        for change in (lambda: store.remove_object("0"), lambda: store.remove_object("1")):
+            change()
+            assert store.browser.tops()["items"] == briefs(store.top_concepts())

@@ -1,0 +1,151 @@
+import json
+import subprocess
+import sys
+from urllib.parse import quote
+
+from aocstore.web import limits
+
+ODD_NAMES = ["a/b", "/", "x\n", "\r\nSet-Cookie: a=b", "100%", "%2F", "a?b#c", " é😀+"]
+
+
+def refusal(response, status):
+    assert response.status_code == status, response.text
+    [line] = response.json()["detail"].splitlines()
+    return line
+
+
+def test_reads_agree_with_the_library_and_follow_other_processes(server, zoo):
+    get = server(zoo.path).client.get
+    command = [sys.executable, "-m", "aocstore", "info", zoo.path, "--json"]
+    assert get("/api/info").json() == json.loads(subprocess.check_output(command))
+    zoo.add_object("swan", ["flies", "white"])
+    assert get("/api/info").json() == zoo.info()._asdict()
+    assert get("/api/service").json() == {"name": "zoo.db", "read_only": False}
+    swan = zoo.object_concept("swan").id
+    assert get("/api/attributes/white").json() == {"name": "white", "concept": swan, "revision": 2}
+    assert get("/api/search?q=SW&limit=1").json() == {
+        "results": [{"kind": "object", "name": "swan", "concept": swan}]
+    }
+    assert get("/api/find?attribute=flies&offset=1&limit=2").json() == {
+        "revision": 2,
+        "total": 4,
+        "objects": ["duck", "owl"],
+    }
+    assert get("/api/narrowings?attribute=flies&limit=1").json() == {
+        "revision": 2,
+        "total": 5,
+        "attributes": [{"name": "feathers", "count": 2}],
+    }
+    assert get(f"/api/concepts/{swan}").json() == zoo.browser.concept(swan)
+    assert get("/api/concepts").json() == {"revision": 2, **zoo.browser.tops()}
+    assert get("/api/classify?attribute=fur&attribute=x").json()["unknown"] == ["x"]
+    assert get("/api/changes?since=1").json()["changes"][0]["objects"] == {"swan": [None, swan]}
+    zoo.prune()
+    assert "pruned" in refusal(get("/api/changes"), 409)
+
+
+def test_names_and_data_come_back_exactly(server, zoo):
+    client = server(zoo.path).client
+    data = {"big": 10**40 + 1, "real": 0.1, "text": "\u2028\0", "none": None}
+    for name in ODD_NAMES:
+        url = f"/api/objects/{quote(name, safe='')}"
+        change = client.put(url, json={"attributes": [name], "data": data}).json()
+        assert list(change["objects"]) == [name]
+        assert client.get(url).json() == {
+            "name": name,
+            "attributes": [name],
+            "data": data,
+            "concept": zoo.object_concept(name).id,
+            "revision": change["revision"],
+        }
+        assert client.get("/api/info").json() == zoo.info()._asdict()
+        assert client.get("/api/find", params={"attribute": name}).json()["objects"] == [name]
+        assert client.delete(url).json()["objects"][name][1] is None
+        assert "has no object" in refusal(client.get(url), 404)
+    edits = [{"object": name, "attributes": []} for name in (".", "..", *ODD_NAMES)]
+    assert len(client.post("/api/edits", json={"edits": edits}).json()["objects"]) == len(edits)
+    assert zoo.verify().ok
+
+
+def test_refused_writes_name_their_cause_and_change_nothing(server, zoo):
+    client = server(zoo.path).client
+    for body, cause in [
+        (b"", "malformed JSON"),
+        (b"\xff", "not UTF-8"),
+        (b"[]", "expected a JSON object"),
+        (b"{}", '"attributes" is missing'),
+        (b'{"attributes": "ab"}', "must be a list"),
+        (b'{"attributes": [7]}', "must be text"),
+        (b'{"attributes": ["\\ud800"]}', "surrogate"),
+        (b'{"attributes": [], "attributes": []}', "twice"),
+        (b'{"attributes": [], "object": "other"}', "expected a JSON object"),
+        (b'{"attributes": [], "data": NaN}', "NaN"),
+        (b'{"attributes": [], "data": 1e999}', "cannot be kept"),
+        (b"[" * 100_000, "nested"),
+    ]:
+        assert cause in refusal(client.put("/api/objects/x", content=body), 422)
+    new = {"object": "new", "attributes": []}
+    for bad, status in [
+        ({"op": "remove_object", "object": "nobody"}, 404),
+        ({"op": "add_object", "object": "owl", "attributes": []}, 409),
+        ({"op": "explode"}, 422),
+    ]:
+        answer = client.post("/api/edits", json={"edits": [new, bad]})
+        assert refusal(answer, status).startswith("edit 2: ")
+    many = {"edits": [new] * (limits.EDITS + 1)}
+    assert "limit" in refusal(client.post("/api/edits", json=many), 422)
+    large = b" " * (limits.BODY_BYTES + 1)
+    for body in (large, iter([large])):
+        assert "limit" in refusal(client.post("/api/edits", content=body), 413)
+    assert "UTF-8" in refusal(client.put("/api/objects/%FF", json={"attributes": []}), 400)
+    assert "'limit'" in refusal(client.get(f"/api/find?limit={limits.PAGE + 1}"), 422)
+    refusal(client.delete("/api/objects/owl", headers={"If-Match": "soon"}), 422)
+    assert "revision 1" in refusal(
+        client.delete("/api/objects/owl", headers={"If-Match": "0"}), 412
+    )
+    assert zoo.revision == 1
+    assert client.delete("/api/objects/owl", headers={"If-Match": '"1"'}).json()["revision"] == 2
+
+
+def test_lattice_pages_join_up_at_one_revision(server, zoo):
+    get = server(zoo.path).client.get
+    expected = [(sorted(e), sorted(i)) for e, i in zoo.concepts("nextclosure")]
+    found, cursor = [], {}
+    while cursor is not None:
+        page = get("/api/lattice", params={"limit": 1, **cursor}).json()
+        found += [(one["extent"]["items"], one["intent"]) for one in page["concepts"]]
+        cursor = page["next"]
+        zoo.set_object("newcomer", [str(len(found))])
+    assert found == expected
+    page = get("/api/lattice?min_support=3&below=flies&objects=1").json()
+    assert page["concepts"] == [{"extent": {"total": 3, "items": ["bat"]}, "intent": ["flies"]}]
+    assert "start again" in refusal(get("/api/lattice?revision=1"), 409)
+
+
+def test_the_directory_answers_its_questions(server, zoo):
+    client = server(zoo.path).client
+    for name, fields in {
+        "lib/tls": {},
+        "postbox": {"provides": ["smtp"], "requires": ["lib/tls"], "tags": ["daemon"]},
+        "tiny": {"provides": ["smtp"]},
+        "pager": {"requires": ["postbox", ["sms", "fax"]]},
+    }.items():
+        assert client.put(f"/api/directory/components/{name}", json=fields).status_code == 200
+
+    def ask(question):
+        return client.get(f"/api/directory/{question}").json()
+
+    assert ask("components/pager")["requires"] == ["postbox", ["sms", "fax"]]
+    assert ask("find?provides=smtp")["items"] == ["tiny", "postbox"]
+    assert ask("find?provides=x&tag=daemon")["nearest"]["x"]["items"] == ["postbox"]
+    assert ask("narrowings?provides=smtp")["items"] == [
+        {"kind": "tag", "term": "daemon", "matches": 1}
+    ]
+    assert ask("substitutes?name=tiny")["items"] == [{"name": "postbox", "extra": ["lib/tls"]}]
+    assert ask("impact?name=lib/tls&limit=1")["total"] == {"total": 2, "items": ["pager"]}
+    chain = ask("why?name=lib/tls&victim=pager")["items"]
+    assert [link["component"] for link in chain] == ["pager", "postbox"]
+    assert ask("check")["items"] == [{"component": "pager", "requirement": ["sms", "fax"]}]
+    refusal(client.put("/api/objects/tiny", json={"attributes": []}), 422)
+    assert client.delete("/api/directory/components/tiny").status_code == 200
+    refusal(client.get("/api/directory/components/tiny"), 404)
