@@ -16,10 +16,10 @@ export const freshness = (kind, key) => (marks.get(`${kind} ${key}`) > performan
 export function note(change) {
   const until = performance.now() + FRESH_MILLISECONDS;
   const touched = {
-    concept: [...(change.concepts_added ?? []), ...(change.concepts_relabelled ?? [])],
-    edge: change.edges_added ?? [],
-    object: Object.keys(change.objects ?? {}),
-    attribute: Object.keys(change.attributes ?? {}),
+    concept: [...change.concepts_added, ...change.concepts_relabelled],
+    edge: change.edges_added,
+    object: Object.keys(change.objects),
+    attribute: Object.keys(change.attributes),
   };
   for (const [kind, keys] of Object.entries(touched)) for (const key of keys) marks.set(`${kind} ${key}`, until);
   recent = [change, ...recent.slice(0, LISTED - 1)];
@@ -35,7 +35,7 @@ export function showActivity() {
 }
 
 function entry(change) {
-  const { revision, summary, objects = {}, attributes = {} } = change;
+  const { revision, summary, objects, attributes } = change;
   const kind = Object.keys(objects).length ? "object" : "attribute";
   const moves = Object.entries(kind === "object" ? objects : attributes);
   const named = moves.slice(0, 2).map(([name, [before, after]]) => {

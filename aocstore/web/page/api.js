@@ -2,7 +2,7 @@
 
 import { token } from "./token.js";
 
-export class Refusal extends Error {
+class Refusal extends Error {
   constructor(status, detail) {
     super(detail);
     this.status = status;
@@ -27,15 +27,13 @@ export async function request(path, query = {}, options = {}) {
 
 export const get = async (path, query) => (await request(path, query)).json();
 
-/** A concept and its neighbours, or null if there is no such concept now. */
-export async function getConcept(id, query) {
-  try {
-    return await get(`concepts/${id}`, query);
-  } catch (error) {
-    if (error.status === 404) return null;
-    throw error;
-  }
+/** For `catch`: null for a thing that is not in the store, or no longer. */
+export function nullIfGone(error) {
+  if (error.status === 404) return null;
+  throw error;
 }
+
+export const getConcept = (id, query) => get(`concepts/${id}`, query).catch(nullIfGone);
 
 /** The id of the concept that introduces an "object" or an "attribute". */
 export async function conceptOf(kind, name) {

@@ -1,9 +1,9 @@
 // The panel of the concept in view: its labels, intent, extent and neighbours, each paged apart.
 
-import { getConcept } from "./api.js";
+import { conceptOf, getConcept, nullIfGone } from "./api.js";
 import { byId, count, element, lastPage, pager, refill } from "./dom.js";
 import { offerRemoval } from "./editing.js";
-import { chip, chipAction, describe, heading } from "./names.js";
+import { chip, chipAction, describe, featuring, heading } from "./names.js";
 import { currentRoute, go } from "./route.js";
 
 const PAGE = 20;
@@ -19,7 +19,7 @@ const panel = byId("details");
 let paging = { id: null, offsets: {} };
 
 /** A concept with each list at the page that the reader turned to, or null if it is gone. */
-export async function loadDetails(id) {
+export async function loadDetails(id, asked) {
   if (paging.id !== id) paging = { id, offsets: {} };
   const sizes = { limit: PAGE, neighbours: PAGE };
   const concept = await getConcept(id, sizes);
@@ -29,7 +29,9 @@ export async function loadDetails(id) {
     const later = offset && (await getConcept(id, { ...sizes, [LISTS[list].parameter ?? "offset"]: offset }));
     return [list, later ? { ...later[list], offset } : concept[list]];
   });
-  return { ...concept, title: describe(concept), ...Object.fromEntries(await Promise.all(turned)) };
+  const lists = Object.fromEntries(await Promise.all(turned));
+  const object = asked !== null && (await conceptOf("object", asked).catch(nullIfGone)) === id ? asked : null;
+  return { ...concept, ...lists, object, title: describe(featuring(concept, object), 1) };
 }
 
 export function showConcept(concept, reload) {
@@ -47,13 +49,15 @@ export function showConcept(concept, reload) {
       element("ul", { class: item === neighbourItem ? "rows" : "chips" }, items.map((each) => item(list, each))),
     );
   });
-  const sizes = `${count(concept.extent.total, "object")} with ${count(concept.intent.total, "attribute")} in common`;
-  refill(panel, introduction(`Concept #${concept.id}`, concept.title, sizes), sections);
+  const sizes = `${count(concept.extent.total, "object")} · ${count(concept.intent.total, "attribute")}`;
+  const removal = { class: "link writes", "data-key": "remove", onclick: () => offerRemoval(concept.object) };
+  const remove = concept.object !== null && element("button", removal, "Remove ", element("bdi", {}, concept.object), " from the store");
+  refill(panel, introduction(`Concept #${concept.id}`, concept.title, sizes), remove, sections);
 }
 
 export function showSelection(place) {
-  const neighbours = `${count(place.parents.length, "parent")} and ${count(place.children.length, "child", "children")}`;
-  const text = `No concept has exactly these attributes. An object with them would have ${neighbours}.`;
+  const neighbours = `${count(place.parents_total, "parent")} and ${count(place.children_total, "child", "children")}`;
+  const text = `No concept has exactly these attributes. A concept with them would have ${neighbours}.`;
   refill(panel, introduction("Selection", currentRoute().has.join(", "), text));
 }
 

@@ -9,6 +9,7 @@ import { SELECTION } from "./scene.js";
 import { frameBounds, pan, reveal } from "./viewport.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const PARENTS_IN_A_BRIEF = 50;
 const layer = byId("nodes");
 let boxes = new Map();
 
@@ -28,8 +29,7 @@ export function draw(scene, moved) {
   }
   for (const [id, { button }] of before) if (!boxes.has(id)) button.remove();
   const all = [...boxes.values()];
-  for (const box of all) Object.assign(box, { width: box.button.offsetWidth, height: box.button.offsetHeight });
-  const edges = arrange(all, scene.whole ? null : scene.centre);
+  const edges = measureAndArrange(all, scene.whole ? null : scene.centre);
   for (const { id, button, x, y, width, height } of all) {
     button.classList.toggle("gliding", before.has(id));
     button.style.translate = `${Math.round(x - width / 2)}px ${Math.round(y - height / 2)}px`;
@@ -41,9 +41,23 @@ export function draw(scene, moved) {
   const [left, right] = [reach(Math.min, -1, "x", "width"), reach(Math.max, 1, "x", "width")];
   const [top, bottom] = [reach(Math.min, -1, "y", "height"), reach(Math.max, 1, "y", "height")];
   frameBounds({ left, right, top, bottom }, moved && shifted);
-  const entry = all.find(({ button }) => button === document.activeElement) ?? boxes.get(scene.centre) ?? all[0];
+  const centre = boxes.get(scene.centre);
+  if (moved && centre) reveal(centre);
+  const held = all.find(({ button }) => button === document.activeElement);
+  const entry = (moved && !held?.fold ? centre : held) ?? centre ?? held ?? all[0];
   makeEntry(entry);
   if (hadKeyboard) entry.button.focus({ preventScroll: true });
+}
+
+/** A first layout tells how crowded each row is, and so how wide its boxes may be in the second. */
+function measureAndArrange(all, centre) {
+  arrange(all.map((box) => Object.assign(box, { width: 1, height: 1 })), centre);
+  for (const { button, rank } of all) {
+    const share = byId("viewport").clientWidth / all.filter((other) => other.rank === rank).length;
+    button.style.maxWidth = `${Math.min(Math.max(share - 30, 150), 260)}px`;
+  }
+  for (const box of all) Object.assign(box, { width: box.button.offsetWidth, height: box.button.offsetHeight });
+  return arrange(all, centre);
 }
 
 function newButton(id) {
@@ -100,20 +114,17 @@ function drawEdges(edges, scene, fadeIn) {
     const ids = [child.id, parent.id];
     const dashed = child.fold || parent.fold || ids.includes(SELECTION);
     const kind = `${ids.includes(scene.centre) ? "near" : ""} ${dashed ? "dashed" : ""}`;
-    return path(curve(points), `edge ${kind} ${freshness("edge", ids)}`, ids);
+    return drawing("path", { d: curve(points), class: `${kind} ${freshness("edge", ids)}`, "data-ends": ids });
   });
-  for (const box of boxes.values()) {
-    const hiddenChildren = (box.childCount ?? 0) - edges.filter(({ parent }) => parent === box).length;
-    paths.push(...stubs(box, -1, box.parents.filter((id) => !boxes.has(id)).length), ...stubs(box, 1, hiddenChildren));
-  }
-  byId("edges").replaceChildren(...paths);
+  const tallies = [...boxes.values()].filter(({ id }) => id !== scene.centre).flatMap((box) => hiddenEdges(box, edges));
+  byId("edges").replaceChildren(...paths, ...tallies);
   if (fadeIn) byId("edges").animate({ opacity: [0, 0, 1] }, 400);
 }
 
 function curve([first, ...rest]) {
   let last = first;
   const pieces = rest.map((point) => {
-    const bend = (point.y - last.y) * 0.35;
+    const bend = (point.y - last.y) * 0.3;
     const piece = `C${last.x} ${last.y + bend} ${point.x} ${point.y - bend} ${point.x} ${point.y}`;
     last = point;
     return piece;
@@ -121,22 +132,32 @@ function curve([first, ...rest]) {
   return `M${first.x} ${first.y}${pieces.join("")}`;
 }
 
-/** Up to three short lines, for edges that leave the picture. */
-function stubs({ id, x, y, height }, direction, hidden) {
-  const slants = [-9, 9, -20].slice(0, Math.max(hidden, 0));
-  return slants.map((slant) => path(`M${x} ${y + (direction * height) / 2}l${slant} ${direction * 13}`, "stub", [id]));
+/** The counts of a box's edges that leave the picture, at its corners. */
+function hiddenEdges(box, edges) {
+  const tally = (hidden, arrow, y, atLeast = false) => {
+    if (!(hidden > 0)) return [];
+    const text = drawing("text", { x: box.x + box.width / 2, y });
+    text.textContent = `${arrow}${number(hidden)}${atLeast ? "+" : ""}`;
+    return [text];
+  };
+  const drawn = (end) => edges.filter((edge) => edge[end] === box).length;
+  const cutShort = box.parentCount === undefined && box.parents.length >= PARENTS_IN_A_BRIEF;
+  return [
+    ...tally((box.parentCount ?? box.parents.length) - drawn("child"), "↑", box.y - box.height / 2 - 4, cutShort),
+    ...tally(box.childCount - drawn("parent"), "↓", box.y + box.height / 2 + 12),
+  ];
 }
 
-function path(outline, kind, ids) {
-  const made = document.createElementNS(byId("edges").namespaceURI, "path");
-  made.setAttribute("d", outline);
-  made.setAttribute("class", kind);
-  made.dataset.ends = ids.join();
+function drawing(tag, attributes) {
+  const made = document.createElementNS(byId("edges").namespaceURI, tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
   return made;
 }
 
 function trace(id) {
-  for (const edge of byId("edges").children) edge.classList.toggle("traced", edge.dataset.ends.split(",").includes(`${id}`));
+  for (const edge of byId("edges").querySelectorAll("path")) {
+    edge.classList.toggle("traced", edge.dataset.ends.split(",").includes(`${id}`));
+  }
 }
 
 /** The diagram is one stop for Tab; arrow keys move within it. */

@@ -24,6 +24,7 @@ export function refill(panel, ...children) {
   panel.replaceChildren(...fresh.childNodes);
   if (!active) return;
   const twin = [...panel.querySelectorAll("[data-key]")].find((each) => each.dataset.key === active.dataset.key);
+  if (twin && active.value !== active.defaultValue && active.tagName === "INPUT") twin.value = active.value;
   panel.tabIndex = -1;
   (twin ?? panel).focus({ preventScroll: true });
 }
@@ -45,7 +46,11 @@ export function pager(label, total, offset, size, turnTo) {
       ...named("Page"),
       inputmode: "numeric",
       value: page,
-      onkeydown: (event) => event.key === "Enter" && open(Number(event.target.value)),
+      onkeydown: ({ key, target }) => {
+        if (key !== "Enter") return;
+        open(Number(target.value));
+        target.value = page;
+      },
     }),
     `of ${number(pages)}`,
     step("Next page", "›", page + 1, page === pages),
@@ -64,5 +69,15 @@ export function notify(text) {
   noticeTimer = setTimeout(() => byId("notice").replaceChildren(), 7000);
 }
 
+let pressed = false;
+addEventListener("pointerdown", (event) => (pressed = event.button === 0));
+for (const type of ["pointerup", "pointercancel", "blur"]) addEventListener(type, () => (pressed = false));
+
+/** Wait for a click to finish: a button that is replaced under the pointer would lose it. */
+export async function pointerAtRest() {
+  while (pressed) await pause(30);
+}
+
+export const nextEvent = (target, type) => new Promise((resolve) => target.addEventListener(type, resolve, { once: true }));
 export const report = (error) => notify(error.message);
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));

@@ -1,33 +1,33 @@
 // The stream of changes. EventSource cannot send the token's header, so this reads it with fetch.
 
-import { get, request } from "./api.js";
-import { pause } from "./dom.js";
+import { request } from "./api.js";
+import { nextEvent, pause } from "./dom.js";
 
 const RETRY_MILLISECONDS = 1500;
 
-/** Report each change after revision `since`, for ever. `onReset` means that some were missed. */
+/** Report each change after revision `since`, for ever. `onReset` means that some may be missing. */
 export async function listen(since, { onChange, onReset, onConnection }) {
-  for (let missed = false; ; await pause(RETRY_MILLISECONDS)) {
+  for (;;) {
+    // A browser has six connections for a server, so tabs in the background must not hold one each.
+    while (document.hidden) await nextEvent(document, "visibilitychange");
+    const hiding = new AbortController();
+    document.addEventListener("visibilitychange", () => hiding.abort(), { signal: hiding.signal });
     try {
-      if (missed) {
-        since = (await get("info")).revision;
-        missed = false;
-        onReset();
-      }
-      const response = await request("events", { since });
+      const response = await request("events", { since }, { signal: hiding.signal });
       onConnection(true);
       for await (const { event, data } of messages(response)) {
-        missed = event === "reset";
-        if (missed) break;
-        if (event !== "change") continue;
-        const change = JSON.parse(data);
-        since = change.revision;
-        onChange(change);
+        if (!data) continue;
+        const content = JSON.parse(data);
+        since = content.revision;
+        (event === "change" ? onChange : onReset)(content);
       }
-    } catch (error) {
-      missed ||= error.status >= 400;
+    } catch {
+      // However the stream broke, the cure is to connect again.
     }
-    if (!missed) onConnection(false);
+    if (hiding.signal.aborted) continue;
+    hiding.abort();
+    onConnection(false);
+    await pause(RETRY_MILLISECONDS);
   }
 }
 
@@ -35,19 +35,15 @@ async function* messages(response) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = "";
   let message = {};
-  try {
-    for (let chunk; !(chunk = await reader.read()).done; ) {
-      const lines = (unfinished + chunk.value).split(/\r?\n/);
-      unfinished = lines.pop();
-      for (const line of lines) {
-        const field = /^(event|data): ?(.*)$/s.exec(line);
-        if (field) message[field[1]] = field[2];
-        if (line) continue;
-        yield message;
-        message = {};
-      }
+  for (let chunk; !(chunk = await reader.read()).done; ) {
+    const lines = (unfinished + chunk.value).split("\n");
+    unfinished = lines.pop();
+    for (const line of lines) {
+      const field = /^(event|data): (.*)$/s.exec(line);
+      if (field) message[field[1]] = field[2];
+      if (line) continue;
+      yield message;
+      message = {};
     }
-  } finally {
-    await reader.cancel();
   }
 }

@@ -1,7 +1,7 @@
 // A layered drawing in the manner of Sugiyama: rank, order by barycentres, then straighten.
 
-const GAP = 14;
-const ROW_GAP = 58;
+const GAP = 16;
+const ROW_GAP = 64;
 const SWEEPS = 8;
 
 /**
@@ -23,10 +23,11 @@ export function arrange(boxes, centre) {
   position(rows.filter(Boolean));
   const origin = { x: 0, y: 0, ...byKey.get(centre) };
   for (const box of rows.flat()) Object.assign(box, { x: box.x - origin.x, y: box.y - origin.y });
-  return drawn.map(({ child, parent, stops }) => ({ child, parent, points: stops.flatMap(ends).slice(1, -1) }));
+  return drawn.map(({ child, parent, stops }) => ({ child, parent, points: stops.flatMap(passage).slice(2, -2) }));
 }
 
-const ends = ({ x, y, height }) => [{ x, y: y - height / 2 }, { x, y: y + height / 2 }];
+// Edges run straight within a row's band and bend only between bands, clear of taller boxes.
+const passage = ({ x, y, height, band }) => [-band, -height, height, band].map((reach) => ({ x, y: y + reach / 2 }));
 
 function rank(boxes, edges, centre) {
   const relax = (step) => boxes.forEach(() => edges.forEach(step));
@@ -57,7 +58,7 @@ function position(rows) {
   let top = 0;
   for (const row of rows) {
     const height = Math.max(...row.map((box) => box.height));
-    for (const box of row) Object.assign(box, { y: top + height / 2, height: box.height || height });
+    for (const box of row) Object.assign(box, { y: top + height / 2, band: height });
     top += height + ROW_GAP;
     spread(row, () => 0);
   }

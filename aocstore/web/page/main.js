@@ -4,17 +4,19 @@ import { note, showActivity } from "./activity.js";
 import { get } from "./api.js";
 import { loadDetails, showConcept, showOverview, showSelection } from "./details.js";
 import { draw, rowSize } from "./diagram.js";
-import { byId, count, notify, pause, report } from "./dom.js";
+import { byId, count, notify, pause, pointerAtRest, report } from "./dom.js";
 import { offerAddition } from "./editing.js";
 import { listen } from "./events.js";
+import { featuring } from "./names.js";
 import { loadNarrowing, showNarrowing } from "./narrowing.js";
 import { currentRoute, go, onRoute, record } from "./route.js";
-import { conceptScene, fitsWhole, selectionScene, topScene, wholeScene } from "./scene.js";
+import { classify, conceptScene, fitsWhole, selectionScene, topScene, wholeScene } from "./scene.js";
 import { enableSearch } from "./search.js";
 
 const REST_MILLISECONDS = 300;
 let info = null;
 let shown = { address: null, concept: null };
+let narrowedBy = null;
 let heir = null;
 const removed = new Set();
 
@@ -24,7 +26,7 @@ function latestOnly(region, load) {
   return async () => {
     const call = ++latest;
     region.ariaBusy = "true";
-    await load(() => call === latest).catch(report);
+    await load(() => pointerAtRest().then(() => call === latest)).catch(report);
     if (call === latest) region.ariaBusy = "false";
   };
 }
@@ -33,20 +35,19 @@ const refreshPlace = latestOnly(byId("stage"), async (isLatest) => {
   const route = currentRoute();
   let view = await loadView(route);
   for (const concept of view ? [] : refuges(route.concept)) {
-    view = await loadView({ concept, has: route.has, up: 0, down: 0 });
-    if (!isLatest()) return;
+    view = await loadView({ concept, object: null, has: route.has, up: 0, down: 0 });
+    if (!(await isLatest())) return;
     if (!view) continue;
     record({ concept }, true);
     const now = view.concept ? view.concept.title : "the overview";
     notify(`Concept #${route.concept} is no longer in the store. Showing ${now}.`);
     break;
   }
-  if (!isLatest() || !view) return;
+  if (!(await isLatest()) || !view) return;
   const moved = shown.address !== location.hash;
   if (view.concept?.id !== shown.concept?.id) byId("details").scrollTop = 0;
   shown = { address: location.hash, concept: view.concept };
-  removed.clear();
-  heir = null;
+  if (!removed.has(view.concept?.id)) forgetRemovals();
   draw(view.scene, moved);
   byId("empty").hidden = view.scene.nodes.size > 0;
   if (view.concept) showConcept(view.concept, refreshPlace);
@@ -54,11 +55,16 @@ const refreshPlace = latestOnly(byId("stage"), async (isLatest) => {
   else showOverview(info);
 });
 
+function forgetRemovals() {
+  removed.clear();
+  heir = null;
+}
+
 /** The scene and details of a route, or null if its concept is gone. */
 async function loadView(route) {
   let id = route.concept;
   if (id === null && route.has.length) {
-    const place = await get("classify", { attribute: route.has });
+    const place = await classify(route, rowSize());
     if (!place.concept) return { place, scene: await selectionScene(place, route, rowSize()) };
     id = place.concept.id;
   }
@@ -69,11 +75,15 @@ async function loadView(route) {
     id = tops.items[0].id;
   }
   if (removed.has(id)) return null;
-  const [concept, scene] = await Promise.all([
-    loadDetails(id),
+  let [concept, scene] = await Promise.all([
+    loadDetails(id, route.object),
     fitsWhole(info) ? wholeScene(id) : conceptScene(id, route, rowSize()),
   ]);
-  return concept && scene && { concept, scene };
+  // The order may have outgrown a whole picture since `info` was read.
+  if (concept && scene?.whole && !scene.nodes.has(id)) scene = await conceptScene(id, route, rowSize());
+  if (!concept || !scene) return null;
+  scene.nodes.set(id, featuring(scene.nodes.get(id), concept.object));
+  return { concept, scene };
 }
 
 /** Where to go from a concept that is gone: after its labels, else to a neighbour, else to the top. */
@@ -84,16 +94,16 @@ function refuges(id) {
 }
 
 const refreshNarrowing = latestOnly(byId("narrowing"), async (isLatest) => {
+  narrowedBy = JSON.stringify(currentRoute().has);
   const narrowing = await loadNarrowing(currentRoute().has);
-  if (isLatest()) showNarrowing(narrowing, refreshNarrowing);
-  narrowedBy = JSON.stringify(narrowing.has);
+  if (await isLatest()) showNarrowing(narrowing, refreshNarrowing);
 });
-let narrowedBy = null;
 
 async function refreshAll() {
   info = await get("info");
   const totals = ["object", "attribute", "concept"].map((noun) => count(info[`${noun}s`], noun));
   byId("totals").textContent = [...totals, `revision ${info.revision}`].join(" · ");
+  await pointerAtRest();
   showActivity();
   await Promise.all([refreshPlace(), refreshNarrowing()]);
 }
@@ -117,12 +127,22 @@ async function catchUp() {
 
 function onChange(change) {
   note(change);
-  for (const id of change.concepts_removed ?? []) removed.add(id);
+  const route = currentRoute();
+  if (route.object !== null && Object.hasOwn(change.objects, route.object)) {
+    const concept = change.objects[route.object][1];
+    record(concept === null ? { ...route, object: null } : { concept, object: route.object }, true);
+  }
+  for (const id of change.concepts_removed) removed.add(id);
   const followed = heir ?? shown.concept?.id;
   if (removed.has(followed)) {
-    const moves = [...Object.values(change.objects ?? {}), ...Object.values(change.attributes ?? {})];
+    const moves = [...Object.values(change.objects), ...Object.values(change.attributes)];
     heir = moves.find(([before, after]) => before === followed && after !== null)?.[1] ?? null;
   }
+  catchUp();
+}
+
+function onReset() {
+  forgetRemovals();
   catchUp();
 }
 
@@ -139,13 +159,13 @@ async function start() {
   document.title = `${service.name} · aocstore`;
   document.body.classList.toggle("writable", !service.read_only);
   await refreshAll();
-  listen(info.revision, { onChange, onConnection, onReset: catchUp });
+  listen(info.revision, { onChange, onConnection, onReset });
 }
 
 onRoute(() => {
   if (!info) return;
   refreshPlace();
-  if (narrowedBy !== JSON.stringify(currentRoute().has) || byId("narrowing").ariaBusy === "true") refreshNarrowing();
+  if (narrowedBy !== JSON.stringify(currentRoute().has)) refreshNarrowing();
 });
 enableSearch();
 byId("home").addEventListener("click", () => go({ has: [] }));

@@ -5,12 +5,18 @@ import { element, number } from "./dom.js";
 import { goToName } from "./route.js";
 
 /** A concept in words, by its own labels. */
-export function describe({ own_attributes, own_objects }) {
+export function describe({ own_attributes, own_objects }, most = 3) {
   const list = ({ total, items }) => {
-    const shown = items.slice(0, 3);
+    const shown = items.slice(0, most);
     return shown.join(", ") + (total > shown.length ? ` and ${number(total - shown.length)} more` : "");
   };
   return [own_attributes, own_objects].map(list).filter(Boolean).join(" · ");
+}
+
+/** The same concept, with one of its own objects named first. */
+export function featuring(concept, object) {
+  const { total, items } = concept.own_objects;
+  return object === null ? concept : { ...concept, own_objects: { total, items: [...new Set([object, ...items])] } };
 }
 
 /** A name that leads to its concept. `list` tells it from the same name elsewhere in the panel. */

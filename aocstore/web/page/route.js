@@ -4,18 +4,22 @@ import { conceptOf } from "./api.js";
 import { report } from "./dom.js";
 import { takeFromLink } from "./token.js";
 
-/** `concept` is an id or null, `has` the attributes to narrow by, `up` and `down` page the diagram. */
+/**
+ * `concept` is an id and `object` the one of its own objects that the reader asked for; both may be
+ * null. `has` lists the attributes to narrow by, and `up` and `down` page the diagram.
+ */
 export function currentRoute() {
   const fields = new URLSearchParams(location.hash.slice(1));
   const whole = (name) => (/^\d{1,15}$/.test(fields.get(name)) ? Number(fields.get(name)) : null);
   const has = [...new Set(fields.getAll("has"))].filter(Boolean);
-  return { concept: whole("concept"), has, up: whole("up") ?? 0, down: whole("down") ?? 0 };
+  return { concept: whole("concept"), object: fields.get("object") || null, has, up: whole("up") ?? 0, down: whole("down") ?? 0 };
 }
 
 /** Write a route to the address without loading it. */
-export function record({ concept = null, has = currentRoute().has, up = 0, down = 0 }, replace = false) {
+export function record({ concept = null, object = null, has = currentRoute().has, up = 0, down = 0 }, replace = false) {
   const fields = new URLSearchParams();
   if (concept !== null) fields.set("concept", concept);
+  if (object !== null) fields.set("object", object);
   for (const name of has) fields.append("has", name);
   if (up) fields.set("up", up);
   if (down) fields.set("down", down);
@@ -28,7 +32,8 @@ export function go(route) {
   dispatchEvent(new Event("popstate"));
 }
 
-export const goToName = (kind, name) => conceptOf(kind, name).then((concept) => go({ concept }), report);
+export const goToFound = ({ kind, name, concept }) => go({ concept, object: kind === "object" ? name : null });
+export const goToName = (kind, name) => conceptOf(kind, name).then((concept) => goToFound({ kind, name, concept }), report);
 
 export function onRoute(listener) {
   takeFromLink();

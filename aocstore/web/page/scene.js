@@ -5,7 +5,7 @@ import { get, getConcept } from "./api.js";
 import { lastPage } from "./dom.js";
 
 const WHOLE_ORDER_LIMIT = 24;
-const NO_NAMES = { limit: 1 };
+const LARGEST_PAGE = 1000;
 export const SELECTION = "selection";
 
 export const fitsWhole = (info) => info.concepts <= WHOLE_ORDER_LIMIT;
@@ -42,27 +42,33 @@ export async function conceptScene(id, { up, down }, size) {
   return surround(centre, parents, children, { up, down }, size);
 }
 
-/** Where attributes that are no concept's intent would sit, from the server's classification. */
+/** Where a row of the route's attributes would sit, with its neighbours up to the route's page. */
+export function classify({ has, up, down }, size) {
+  return get("classify", { attribute: has, limit: Math.min(Math.max(up, down) + size, LARGEST_PAGE) });
+}
+
+/** The scene of attributes that are no concept's intent. */
 export function selectionScene(place, route, size) {
-  const page = (briefs, offset) => ({ total: briefs.length, items: briefs.slice(offset, offset + size) });
-  const parents = page(place.parents, route.up);
-  const children = page(place.children, route.down);
+  const within = (offset, briefs) => (offset < briefs.length ? offset : 0);
+  const [up, down] = [within(route.up, place.parents), within(route.down, place.children)];
+  const parents = { total: place.parents_total, items: place.parents.slice(up, up + size) };
+  const children = { total: place.children_total, items: place.children.slice(down, down + size) };
   const ids = parents.items.map(({ id }) => id);
   // The selection stands between its children and its parents, in place of their edges.
   children.items = children.items.map((child) => ({
     ...child,
-    parents: [SELECTION, ...child.parents.filter((id) => !ids.includes(id))],
+    parents: child.parents.filter((id) => !ids.includes(id)),
   }));
   const own_attributes = { total: route.has.length, items: route.has.slice(0, 3) };
   const centre = { id: SELECTION, own_attributes, own_objects: { total: 0, items: [] }, parents: ids };
-  return surround(centre, parents, children, route, size);
+  return surround(centre, parents, children, { up, down }, size);
 }
 
 async function surround(centre, parents, children, { up, down }, size) {
   const scene = { nodes: new Map([[centre.id, centre]]), centre: centre.id };
   addRow(scene, "up", parents, up, size);
   addRow(scene, "down", children, down, size);
-  for (const child of children.items) child.parents = [...new Set([centre.id, ...child.parents])];
+  for (const child of children.items) join(child, centre);
   await Promise.all([
     addSecondRow(scene, parents.items, "parents", size),
     addSecondRow(scene, children.items, "children", size),
@@ -85,18 +91,26 @@ function addRow(scene, side, { total, items }, offset, size) {
 
 /** Fill the next row with at most `size` concepts, taking from each of `row` in turn. */
 async function addSecondRow(scene, row, side, size) {
-  const ids = row.filter((brief) => side === "children" || brief.parents.length).map(({ id }) => id);
-  const concepts = await expand(ids, size);
-  for (const { id, children } of concepts) scene.nodes.get(id).childCount = children.total;
+  const concepts = await expand(row.map(({ id }) => id), size);
+  for (const { id, parents, children } of concepts) {
+    Object.assign(scene.nodes.get(id), { parentCount: parents.total, childCount: children.total });
+  }
   let room = size;
   for (let turn = 0; turn < size; turn++) {
     for (const concept of concepts) {
       const brief = concept[side].items[turn];
       if (brief && !scene.nodes.has(brief.id) && room-- > 0) scene.nodes.set(brief.id, brief);
+      const [near, far] = [scene.nodes.get(concept.id), scene.nodes.get(brief?.id)];
+      if (far) side === "parents" ? join(near, far) : join(far, near);
     }
   }
 }
 
+/** A brief lists only its first parents, so an edge that was seen from above may be missing there. */
+function join(child, parent) {
+  if (!child.parents.includes(parent.id)) child.parents.push(parent.id);
+}
+
 async function expand(ids, neighbours) {
-  return (await Promise.all(ids.map((id) => getConcept(id, { ...NO_NAMES, neighbours })))).filter(Boolean);
+  return (await Promise.all(ids.map((id) => getConcept(id, { limit: 0, neighbours })))).filter(Boolean);
 }

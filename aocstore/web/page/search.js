@@ -3,7 +3,7 @@
 import { get } from "./api.js";
 import { focusDiagram } from "./diagram.js";
 import { byId, element, pause, report } from "./dom.js";
-import { goToName } from "./route.js";
+import { goToFound } from "./route.js";
 
 const TYPING_MILLISECONDS = 90;
 const input = byId("search");
@@ -49,7 +49,7 @@ function activate(index) {
 
 function choose(index) {
   if (!results[index]) return;
-  goToName(results[index].kind, results[index].name);
+  goToFound(results[index]);
   input.value = "";
   results = [];
   open(false);

@@ -1,6 +1,6 @@
 // The access token: taken from the link, kept for the tab, and asked for when it is missing or wrong.
 
-import { byId } from "./dom.js";
+import { byId, nextEvent } from "./dom.js";
 
 const KEY = "aocstore-token";
 const dialog = byId("token-dialog");
@@ -24,13 +24,12 @@ export async function token(refused = null) {
   return sessionStorage.getItem(KEY);
 }
 
-function ask(wasRefused) {
+async function ask(wasRefused) {
   form.reset();
   form.querySelector(".error").textContent = wasRefused ? "The server refused that token." : "";
   dialog.showModal();
-  return new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true })).then(() => {
-    asking = null;
-  });
+  await nextEvent(dialog, "close");
+  asking = null;
 }
 
 form.addEventListener("submit", () => sessionStorage.setItem(KEY, form.elements.token.value.trim()));

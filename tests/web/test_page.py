@@ -1,0 +1,315 @@
+"""The explorer page, in real Chromium against the real command."""
+
+import os
+import random
+import re
+import shutil
+import signal
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+import aocstore
+from scripts.screenshot import launch
+from tests.cases import ROOT, rows_of
+
+ZOO = aocstore.read(ROOT / "docs" / "samples" / "zoo.jsonl")
+FAN = {f"leaf{i:04}": ["hub", f"m{i:04}"] for i in range(2000)} | {"other": ["apart"]}
+GONE = "status of 404"  # Chromium logs this when a concept vanishes between two requests.
+FRESH = re.compile(r"\bfresh\b")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not shutil.which("chromium"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on the PATH")
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield launch(playwright)
+
+
+class Explorer:
+    """A tab on a served store, which notes its requests and errors."""
+
+    def __init__(self, page, server, store):
+        self.page, self.server, self.store = page, server, store
+        self.requests, self.errors, self.tolerated = [], [], None
+        self.centre = page.locator(".node[aria-current]")
+        page.on("request", lambda request: self.requests.append(request.url))
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
+
+    def settle(self):
+        expect(self.page.locator("#connection")).to_have_text("live")
+        expect(self.page.locator("#totals")).to_contain_text(f"revision {self.store.revision}")
+        expect(self.page.locator("[aria-busy=true]")).to_have_count(0)
+
+    def search(self, name):
+        self.page.get_by_role("combobox").fill(name)
+        self.page.keyboard.press("Enter")
+        expect(self.page.get_by_role("combobox")).to_have_value("")
+        expect(self.centre).to_contain_text(name)
+        self.settle()
+
+    def node(self, name):
+        return self.page.locator(".node").filter(has=self.page.get_by_text(name, exact=True))
+
+    def names(self, region):
+        return self.page.get_by_role("region", name=region, exact=True).locator("li bdi")
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def drawn(self):
+        """The ids of the concepts in the picture, and the edges among them."""
+        ids = self.page.eval_on_selector_all(".node", "all => all.map(n => n.dataset.node)")
+        ends = self.page.eval_on_selector_all("path", "all => all.map(p => p.dataset.ends)")
+        edges = {tuple(map(int, e.split(","))) for e in ends if e.replace(",", "").isdigit()}
+        return {int(one) for one in ids if one.isdigit()}, edges
+
+
+@pytest.fixture
+def explore(browser, server, tmp_path):
+    """Give `start(context, *options)`. Any console error or foreign request fails the test."""
+    tab = browser.new_context(viewport={"width": 1400, "height": 800}, reduced_motion="reduce")
+    with aocstore.open(tmp_path / "test.db") as store, tab:
+        started = []
+
+        def start(context, *options, token=None):
+            store.load(aocstore.Context(context) if isinstance(context, dict) else context)
+            explorer = Explorer(tab.new_page(), server(store.path, *options, token=token), store)
+            started.append(explorer)
+            if token is None:
+                explorer.page.goto(explorer.server.link)
+                explorer.settle()
+            return explorer
+
+        yield start
+        for one in started:
+            assert [e for e in one.errors if not re.search(one.tolerated or "$^", e)] == []
+            assert [url for url in one.requests if not url.startswith(one.server.url + "/")] == []
+
+
+def test_a_small_order_is_drawn_whole_and_can_be_walked(explore):
+    ui = explore(ZOO)
+    poset = ui.store.poset()
+    assert ui.drawn() == ({concept.id for concept in poset}, set(poset.edges()))
+    assert "token" not in ui.page.url
+    ui.search("otter")
+    expect(ui.names("Intent")).to_have_text(["fur", "hunts", "swims"])
+    ui.node("fur").click()
+    expect(ui.names("Extent")).to_have_text(["bat", "otter"])
+    expect(ui.names("Own attributes")).to_have_text(["fur"])
+    ui.page.go_back()
+    expect(ui.centre).to_have_text("otter")
+    ui.page.reload()
+    expect(ui.centre).to_have_text("otter")
+    ui.settle()
+
+    before = ui.node("owl").bounding_box()
+    ui.node("owl").hover()
+    ui.page.mouse.down()
+    ui.page.mouse.move(before["x"] + before["width"] / 2 + 60, before["y"], steps=4)
+    ui.page.mouse.up()
+    assert ui.node("owl").bounding_box()["x"] == pytest.approx(before["x"] + 60, abs=2)
+    expect(ui.centre).to_have_text("otter")
+    ui.button("Zoom in").click()
+    assert ui.node("owl").bounding_box()["width"] > before["width"]
+    ui.button("Fit").click()
+    assert ui.node("owl").bounding_box() == pytest.approx(before, abs=1)
+
+
+def test_each_neighbourhood_is_a_true_part_of_the_order(explore):
+    choose = random.Random(1)
+    ui = explore({f"g{i}": choose.sample("abcdefgh", choose.randint(1, 6)) for i in range(70)})
+    poset = ui.store.poset()
+    for concept in list(poset)[::5]:
+        ui.page.evaluate("id => location.hash = `concept=${id}`", concept.id)
+        expect(ui.centre).to_have_attribute("data-node", str(concept.id))
+        ids, edges = ui.drawn()
+        assert edges == {edge for edge in poset.edges() if ids.issuperset(edge)}
+        assert len(ids) > 1
+        boxes = ui.page.eval_on_selector_all(
+            ".node", "all => all.map(n => [n.dataset.node, n.getBoundingClientRect().toJSON()])"
+        )
+        place = dict(boxes)
+        assert all(place[str(up)]["bottom"] < place[str(down)]["top"] for down, up in edges)
+        for index, (_, a) in enumerate(boxes):
+            for _, b in boxes[:index]:
+                beside = a["right"] < b["left"] or b["right"] < a["left"]
+                assert beside or a["bottom"] < b["top"] or b["bottom"] < a["top"]
+
+
+def test_the_keyboard_is_enough(explore):
+    ui = explore(ZOO)
+    keyboard = ui.page.keyboard
+    keyboard.press("/")
+    keyboard.type("fur")
+    keyboard.press("Enter")
+    expect(ui.node("fur")).to_be_focused()
+    keyboard.press("ArrowUp")
+    expect(ui.node("hunts")).to_be_focused()
+    expect(ui.node("hunts")).to_have_css("outline-style", "solid")
+    keyboard.press("Enter")
+    expect(ui.centre).to_have_text("hunts")
+    keyboard.press("Shift+Tab")
+    expect(ui.button("Add object")).to_be_focused()
+    keyboard.press("Enter")
+    keyboard.type("seal")
+    keyboard.press("Tab")
+    keyboard.type("fur\nswims\n")
+    for key in ("Tab", "Tab", "Tab", "Enter"):
+        keyboard.press(key)
+    expect(ui.centre).to_have_text("seal")
+    assert set(ui.store.get_object("seal").attributes) == {"fur", "swims"}
+
+
+def test_narrowing_counts_and_shows_where_a_selection_would_sit(explore):
+    ui = explore(ZOO)
+    ui.button("feathers, 4 objects").click()
+    expect(ui.centre).to_contain_text("ostrich")
+    ui.button("swims, 2 objects").click()
+    expect(ui.names("Matching objects")).to_have_text(["duck", "penguin"])
+    expect(ui.page.locator("#details")).to_contain_text("2 parents and 2 children")
+    expect(ui.centre.locator("bdi")).to_have_text(["feathers", "swims"])
+    ui.button("Stop narrowing by feathers").click()
+    expect(ui.names("Matching objects")).to_have_text(["duck", "otter", "penguin"])
+
+
+def test_an_empty_store_fills_and_empties_again(explore):
+    ui = explore({})
+    ui.tolerated = f"status of 409|{GONE}"
+    expect(ui.page.get_by_text("This store is empty.")).to_be_visible()
+    for attributes in ("flies", "swims"):
+        ui.button("Add object").click()
+        ui.page.get_by_label("Name", exact=True).fill("duck")
+        ui.page.get_by_label("Attributes, one a line").fill(attributes)
+        ui.button("Add").click()
+        expect(ui.centre).to_contain_text("flies")
+    expect(ui.page.get_by_role("alert")).to_contain_text("already")
+    ui.page.get_by_label("Replace an object").check()
+    ui.button("Add").click()
+    expect(ui.names("Intent")).to_have_text(["swims"])
+    ui.settle()
+
+    ui.button("Remove duck").click()
+    ui.button("Cancel").click()
+    assert ui.store.has_object("duck")
+    ui.button("Remove duck").click()
+    ui.button("Remove").click()
+    expect(ui.page.get_by_text("This store is empty.")).to_be_visible()
+    assert not ui.store.has_object("duck")
+
+
+def test_changes_from_another_process_appear_highlighted(explore):
+    ui = explore(ZOO)
+    ui.tolerated = GONE
+    ui.store.add_object("seal", ["fur", "swims"])
+    expect(ui.node("seal")).to_have_class(FRESH)
+    expect(ui.node("duck")).not_to_have_class(FRESH)
+    assert ui.drawn()[1] == set(ui.store.poset().edges())
+
+    ui.search("seal")
+    ui.store.set_object("seal", ["feathers"])
+    expect(ui.centre).to_contain_text("ostrich")
+    ui.search("otter")
+    ui.store.remove_object("otter")
+    expect(ui.page.locator("#notice")).to_contain_text("no longer in the store")
+    expect(ui.centre).to_have_text("swims")  # its other parent, fur, merged with bat
+
+    ui.settle()
+    ui.store.load(aocstore.Context({f"g{i}": ["fur"] for i in range(10_001)}))
+    expect(ui.page.locator("#changes")).to_contain_text("A large change: now 10,007 objects")
+    ui.search("g7777")
+    expect(ui.button("Remove g7777 from the store")).to_be_visible()
+
+
+def test_a_burst_of_changes_takes_few_refreshes(explore):
+    ui = explore(ZOO)
+    ui.search("owl")
+    ui.requests.clear()
+    for number in range(300):
+        ui.store.add_object(f"owl {number}", ["feathers", "flies", "hunts"])
+    ui.settle()
+    expect(ui.centre).to_contain_text("+299 more")
+    assert sum("/api/info" in url for url in ui.requests) < 100
+    expect(ui.page.locator("#changes li")).to_have_count(30)
+
+
+def test_the_stream_resumes_after_the_server_restarts(explore, server):
+    ui = explore(ZOO)
+    ui.tolerated = "net::ERR_"
+    ui.server.process.send_signal(signal.SIGINT)
+    ui.server.process.wait()
+    expect(ui.page.locator("#connection")).to_have_text("reconnecting")
+    ui.store.add_object("seal", ["fur", "swims"])
+    server(ui.store.path, "--port", ui.server.url.rpartition(":")[2], token=ui.server.token)
+    expect(ui.node("seal")).to_be_visible()
+    expect(ui.page.locator("#changes li")).to_have_text(["r2+ seal"])
+
+
+def test_a_hidden_tab_frees_its_connection_and_catches_up(explore):
+    ui = explore(ZOO)
+    hide = """value => {
+        Object.defineProperty(document, "hidden", {value, configurable: true});
+        document.dispatchEvent(new Event("visibilitychange"));
+    }"""
+    with ui.page.expect_event("requestfailed", lambda request: "/api/events" in request.url):
+        ui.page.evaluate(hide, True)
+    ui.store.add_object("seal", ["fur", "swims"])
+    ui.page.evaluate(hide, False)
+    expect(ui.node("seal")).to_have_class(FRESH)
+
+
+def test_thousands_of_children_are_folded_and_paged(explore):
+    ui = explore(FAN)
+    sizes = []
+    ui.page.on("response", lambda r: sizes.append(int(r.headers.get("content-length", 0))))
+    ui.search("hub")
+    first = ui.drawn()[0]
+    assert len(first) == 6
+    ui.button("1,995 more children").click()
+    expect(ui.button("5 earlier children")).to_be_visible()
+    assert len(first & ui.drawn()[0]) == 1
+    ui.page.get_by_role("textbox", name="Page of Extent").fill("100")
+    ui.page.keyboard.press("Enter")
+    expect(ui.names("Extent")).to_have_text([f"leaf{i}" for i in range(1980, 2000)])
+    ui.button("Next page of Children").click()
+    expect(ui.page.get_by_role("textbox", name="Page of Children")).to_have_value("2")
+    assert 0 < max(sizes) < 10_000
+
+
+def test_names_stay_text(explore):
+    markup = '<img src="/x" onerror="throw 1">'
+    names = [markup, "a/b?c#d&e=%2F+", "..", "__proto__", "two\nlines", " é\u2028😀 "]
+    ui = explore({name: [name, "all"] for name in names[1:]})
+    ui.store.add_object(markup, [markup, "all"])
+    ui.settle()
+    for index, name in enumerate(sorted(names)):
+        ui.search("all")
+        assert ui.names("Extent").all_text_contents() == sorted(names)
+        ui.names("Extent").nth(index).click()
+        expect(ui.centre).to_have_attribute("data-node", str(ui.store.object_concept(name).id))
+        ui.page.locator("[aria-label='Own attributes'] .action").click()
+        expect(ui.names("Matching objects")).to_have_count(1)
+        assert ui.names("Matching objects").all_text_contents() == [name]
+        ui.button("Clear").click()
+    expect(ui.page.locator("main img")).to_have_count(0)
+
+
+def test_a_missing_or_wrong_token_is_asked_for_and_read_only_hides_edits(explore):
+    ui = explore(rows_of("g:ab h:a"), "--read-only", token="right+token/=")
+    ui.tolerated = "status of 401"
+    ui.page.set_viewport_size({"width": 360, "height": 700})
+    ui.page.emulate_media(color_scheme="dark")
+    ui.page.goto(ui.server.url)
+    for token in ("wrong", ui.server.token):
+        if token != "wrong":
+            expect(ui.page.get_by_role("alert")).to_contain_text("refused")
+        ui.page.get_by_label("Token", exact=True).fill(token)
+        ui.button("Open").click()
+    ui.settle()
+    ui.search("g")
+    expect(ui.centre).to_be_in_viewport(ratio=0.99)
+    expect(ui.page.get_by_role("button", name=re.compile("Add object|Remove"))).to_have_count(0)
+    assert ui.page.evaluate("document.documentElement.scrollWidth") == 360
