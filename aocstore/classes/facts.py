@@ -26,6 +26,7 @@ class Member(TypedDict):
     kind: MemberKind
     line: int
     lines: int
+    """Without docstrings."""
     size: int
     text: NotRequired[str]
     """A digest of the normalised definition. What is no attribute has none."""
@@ -39,6 +40,8 @@ class Member(TypedDict):
     """Each `x` of `self.x`."""
     supers: NotRequired[list[str]]
     """Each `x` of `super().x`."""
+    skips: NotRequired[bool]
+    """Whether it calls `super` with another class than its own."""
     relative: NotRequired[list[str]]
     """The modules that it imports by a relative name."""
     calls: NotRequired[list[Reference]]
@@ -46,6 +49,10 @@ class Member(TypedDict):
     decorators: NotRequired[list[Reference]]
     faults: NotRequired[dict[str, str]]
     """The blockers that need no other file: what the member does, by code."""
+    docstring: NotRequired[str]
+    """A digest of it."""
+    forwards: NotRequired[bool]
+    """Whether it has a docstring and only passes its arguments to the method that it overrides."""
     signature: NotRequired[str]
     asynchronous: NotRequired[bool]
 
@@ -75,8 +82,6 @@ class Class(TypedDict):
     """The strings that could name a member, in case this is a metaclass."""
     hook_strings: NotRequired[list[str]]
     """Those of `__init_subclass__`."""
-    skips: NotRequired[bool]
-    """Whether it calls `super` with another class than itself."""
 
 
 class Module(TypedDict):

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import orjson
 
@@ -42,6 +42,9 @@ class Finding:
     """For how many classes the lookups were compared."""
     gainers: tuple[str, ...]
     """The classes that get a name which they did not have."""
+    docstrings_differ: tuple[str, ...]
+    annotations_differ: tuple[str, ...]
+    """The members whose copies say different things to readers, or to type checkers."""
 
     @property
     def safe(self) -> bool:
@@ -140,6 +143,8 @@ def _findings(
     groups: dict[object, list[tuple[Move, list[Blocker]]]] = defaultdict(list)
     for move in planning.moves(hierarchy, store.poset(), included(hierarchy, exclude), matters):
         classes = frozenset(node.name for node in move.copies)
+        if min_score and _only_documents(move):
+            continue
         if not any(each.covers(move.kind, move.names, classes) for each in hidden):
             blockers = list(_blockers(move))
             groups[move.kind, move.target, classes, not blockers].append((move, blockers))
@@ -150,6 +155,19 @@ def _findings(
         if matters(len(copies), planning.total_size(copies[0], names)):
             found.append(_merged(hierarchy, names, group))
     return sorted(found, key=lambda each: (-each.score, each.classes, each.members, each.kind))
+
+
+def _differ(copies: list[Node], name: str, fact: Literal["docstring", "signature"]) -> bool:
+    return len({node.members[name].get(fact) for node in copies} - {None}) > 1
+
+
+def _only_documents(move: Move) -> bool:
+    """Tell the overrides that are there to give each class a docstring of its own."""
+    return all(
+        _differ(move.copies, name, "docstring")
+        and all("forwards" in node.members[name] for node in move.copies)
+        for name in move.names
+    )
 
 
 def _blockers(move: Move) -> Iterator[Blocker]:
@@ -186,6 +204,8 @@ def _merged(
         imports=() if stays else tuple(imports),
         checked=len(move.affected),
         gainers=tuple(sorted({node.name for each, _ in group for node in each.gainers})),
+        docstrings_differ=tuple(name for name in names if _differ(copies, name, "docstring")),
+        annotations_differ=tuple(name for name in names if _differ(copies, name, "signature")),
     )
 
 

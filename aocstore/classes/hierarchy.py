@@ -39,6 +39,8 @@ class Node:
     attributes: dict[str, str] = field(default_factory=dict)
     """For each member that is an attribute, that attribute's name."""
     bases: "list[Node]" = field(default_factory=list, repr=False)
+    declared: "list[Node]" = field(default_factory=list, repr=False)
+    """The bases, with those that the order leaves out."""
     children: "list[Node]" = field(default_factory=list, repr=False)
 
     def listed(self, key: str) -> list[str]:
@@ -175,11 +177,16 @@ class Hierarchy:
                 else:
                     target = self.resolve(node, reference)
                 if target.kind == "class":
-                    node.bases.append(self.nodes[target.name])
-                elif target.name not in _LEFT_OUT:
-                    name = target.name or f"base {place + 1} of {node.name}"
+                    base = self.nodes[target.name]
+                else:
+                    written = ".".join(reference[1:]) if reference[:1] == ["global"] else ""
+                    name = target.name or f"{written or f'base {place + 1}'} of {node.name}"
                     opaque = Node(name, unresolved=target.kind != "external")
-                    node.bases.append(self._opaque.setdefault(name, opaque))
+                    base = self._opaque.setdefault(name, opaque)
+                if base.name not in _LEFT_OUT:
+                    node.bases.append(base)
+                if base.name != "builtins.object":
+                    node.declared.append(base)
         return node.bases
 
     def _encode(self, node: Node) -> None:

@@ -4,7 +4,7 @@ import ast
 from typing import Any
 
 from aocstore.classes import syntax
-from aocstore.classes.facts import ANY_NAME, Class, Member, MemberKind, is_dunder
+from aocstore.classes.facts import ANY_NAME, Class, Member, MemberKind, digest, is_dunder
 from aocstore.classes.normalising import FUNCTIONS, Definition, is_filler, parameters
 
 ACCESSORS = ("setter", "getter", "deleter")
@@ -37,6 +37,8 @@ class _Draft:
         member, definition = self.member, self.definition
         if definition.supers:
             member["supers"] = sorted(definition.supers)
+        if definition.skips:
+            member["skips"] = True
         if not self.is_attribute or name in _NO_ATTRIBUTES:
             return member
         member["text"], member["size"] = definition.text(), definition.size
@@ -105,8 +107,6 @@ class Body:
             facts["strings"] = strings
         if hook := drafts.get("__init_subclass__"):
             facts["hook_strings"] = _possible_names([hook.definition])
-        if any(each.skips for each in definitions):
-            facts["skips"] = True
 
     def _draft(self, name: str, node: ast.stmt, conditional: bool) -> _Draft:
         if name not in self._drafts:
@@ -141,6 +141,12 @@ class Body:
         member = draft.member
         draft.is_attribute |= not syntax.is_stub(node)
         draft.evaluates(syntax.defaults(node.args))
+        if (docstring := ast.get_docstring(node, clean=False)) is not None:
+            member["docstring"] = digest("".join(docstring.split()).encode(errors="replace"))
+            first = node.body[0]
+            member["lines"] -= (first.end_lineno or 0) - max(first.lineno - 1, node.lineno)
+            if syntax.only_forwards(node):
+                member["forwards"] = True
         words = list(map(syntax.last_name, node.decorator_list))
         if words:
             member.setdefault("decorators", []).extend(map(syntax.reference, node.decorator_list))

@@ -44,6 +44,7 @@ class Move:
         self.gainers: list[Node] = []
         """The classes that get one of the names; complete once `changed_lookups` has run out."""
         self._left, self._copies = set(leaving), set(self.copies)
+        self._declared: tuple[dict[Node, Order | None], ...] = ({}, {})
         self._home = target or Node("the mixin", leaving[0].facts)
         self._moved = {name: leaving[0].attributes[name] for name in names}
         self._supers = {x for name in names for x in leaving[0].members[name].get("supers", ())}
@@ -57,7 +58,7 @@ class Move:
         looked_up = {*self.names, "__hash__"} if "__eq__" in self.names else set(self.names)
         for node in self.affected:
             old, new = self.hierarchy.orders[node], orders[node]
-            if not old or not new:
+            if not old or not new or self._clashes_with_left_out(node):
                 yield Blocker("mro", f"{node.name} would have no consistent order of bases")
             elif self.target is None and old != tuple(n for n in new if n is not self._home):
                 yield Blocker("mro", f"the bases of {node.name} would change order")
@@ -74,6 +75,17 @@ class Move:
         return linearised(
             self.affected, lambda n: [self._home, *n.bases] if n in self._left else n.bases, known
         )
+
+    def _clashes_with_left_out(self, node: Node) -> bool:
+        """`ABC` and `Generic` define nothing of interest, but C3 must still find them a place."""
+        if self.target or len(node.declared) < 2:
+            return False
+
+        def with_mixin(each: Node) -> list[Node]:
+            return [self._home, *each.declared] if each in self._left else each.declared
+
+        works = linearised([node], lambda each: each.declared, self._declared[0])[node]
+        return bool(works) and not linearised([node], with_mixin, self._declared[1])[node]
 
     def _defines(self, node: Node, name: str, after: bool) -> object:
         if after and name in self._moved and (node is self._home or node in self._left):
@@ -138,14 +150,15 @@ class Move:
         for owner in old:
             if not (callers := self.hierarchy.super_callers.get(owner)):
                 continue
-            starts = old if owner.facts and "skips" in owner.facts else [owner]
             for name in self.names:
                 staying = {*callers.get(name, ()), *callers.get(ANY_NAME, ())}
                 if owner in self._copies:
                     staying.difference_update(self.names)
-                if staying and any(changes(name, start, start) for start in starts):
-                    where = f"{owner.name}.{min(staying)}"
-                    yield Blocker("super", f"super().{name} in {where} would find another {name}")
+                for caller in sorted(staying):
+                    starts = old if "skips" in owner.members[caller] else [owner]
+                    if any(changes(name, start, start) for start in starts):
+                        where = f"{owner.name}.{caller}"
+                        yield Blocker("super", f"super().{name} in {where} would change")
 
 
 def _is_conditional(node: Node, name: str) -> bool:

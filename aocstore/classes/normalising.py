@@ -167,7 +167,7 @@ class Definition:
         self.supers.add(name)
         if call.args:
             self.names_class = True
-            self.skips |= getattr(call.args[0], "id", "") != self._owner
+            self.skips |= getattr(call.args[0], "id", "") not in (self._owner, "__class__")
 
     def _bare_super(self) -> None:
         self.supers.add(ANY_NAME)

@@ -20,6 +20,7 @@ _EVERY_CLASS_HAS = frozenset(
     f"__{word}__"
     for word in "init new init_subclass repr str eq hash getstate setstate".split()  # noqa: SIM905
 )
+_ANNOTATION = re.compile(r"""(:| ->) (None|'(\\.|[^'\\])*'|"(\\.|[^"\\])*")""")
 _ANY_ARGUMENTS = "(self, *args, **kwargs)"
 
 
@@ -125,5 +126,6 @@ def _member(name: str, versions: list[Member]) -> Iterator[str]:
     except SyntaxError:  # such as a parameter twice, which the parser lets pass
         signature = _ANY_ARGUMENTS
     start = "async def" if "asynchronous" in member else "def"
-    remark = "  # the signatures differ" if len(set(signatures)) > 1 else ""
+    shapes = {_ANNOTATION.sub("", each).replace(" ", "") for each in signatures}
+    remark = "  # the parameters differ" if len(shapes) > 1 else ""
     yield f"    {start} {name}{signature}: ...{remark}"

@@ -19,7 +19,7 @@ _BUILTINS = frozenset(vars(builtins)) - {"_", "copyright", "credits", "exit", "h
 class Target(NamedTuple):
     """What a name stands for. Two names are the same thing if their targets are equal."""
 
-    kind: Literal["module", "class", "value", "external", "unresolved"]
+    kind: Literal["module", "class", "value", "external", "unresolved", "cycle"]
     name: str
     home: str = ""
     """The scanned module that defines it."""
@@ -44,7 +44,8 @@ class Resolver:
         self._class_at, self._nested = class_at, nested
         self._known: dict[tuple[str, str, int], Target | None] = {}
         self._globals: dict[tuple[str, str, int], Target] = {}
-        self._depth = 0
+        self._pending: dict[tuple[str, str, int], Target | None] = {}
+        self._depth, self._met_cycle = 0, False
 
     def reference(self, module: str, reference: Reference, step: int) -> Target:
         """Evaluate a reference as `module` does just before `step`."""
@@ -75,7 +76,9 @@ class Resolver:
             target = self.bound(module, name, step)
             if target is None and name in _BUILTINS and name not in _OF_EACH_MODULE:
                 target = Target("external", f"builtins.{name}")
-            target = self._globals[key] = target or _unresolved(module, name)
+            target = target or _unresolved(module, name)
+            if not self._depth:
+                self._globals[key] = target
         return target
 
     def bound(self, module: str, name: str, step: int = END) -> Target | None:
@@ -84,14 +87,24 @@ class Resolver:
         if name not in bindings and ANY_NAME not in bindings:
             return None
         key = module, name, step
-        if key not in self._known:
-            if self._depth > _LONGEST_CHAIN:
-                return _unresolved(module, name)
-            self._known[key] = None  # what a cycle finds
-            self._depth += 1
-            self._known[key] = self._agreed(module, name, step, bindings)
-            self._depth -= 1
-        return self._known[key]
+        if key in self._known:
+            return self._known[key]
+        if key in self._pending:
+            self._met_cycle = True
+            return self._pending[key]
+        if self._depth > _LONGEST_CHAIN:
+            return _unresolved(module, name)
+        itself = self._pending[key] = Target("cycle", name, module, step)
+        self._depth += 1
+        target = self._agreed(module, name, step, bindings)
+        self._depth -= 1
+        self._pending[key] = target = None if target == itself else target
+        # What was found on a way round depends on where that way began.
+        if not self._depth or not self._met_cycle:
+            self._known[key] = target
+        if not self._depth:
+            self._pending, self._met_cycle = {}, False
+        return target
 
     def _agreed(
         self, module: str, name: str, step: int, bindings: Mapping[str, list[Binding]]
@@ -100,7 +113,7 @@ class Resolver:
         candidates = [(binding, rank) for rank, binding in enumerate(own)]
         candidates += [(binding, -1) for binding in bindings.get(ANY_NAME, ())]
         candidates.sort(key=lambda candidate: candidate[0][0])
-        found = set()
+        found, cycle = set(), None
         for (at, conditional, reference), rank in reversed(candidates):
             # A function that declares the name global may rebind it at any time.
             if at >= step and at != END - 1:
@@ -114,11 +127,13 @@ class Resolver:
                     target = Target(
                         "value", f"{module}:{name}{earlier}", module, at, target.generic
                     )
-            if target:
+            if target and target.kind == "cycle":
+                cycle = target  # the name must have come from an earlier binding
+            elif target:
                 found.add(target)
                 if not conditional:
                     break
-        return _unresolved(module, name) if len(found) > 1 else next(iter(found), None)
+        return _unresolved(module, name) if len(found) > 1 else next(iter(found), cycle)
 
     def _starred(self, importer: str, source: str, name: str) -> Target | None:
         module = self._module(source)
@@ -137,10 +152,10 @@ class Resolver:
         if owner.kind == "class":
             return self._nested(owner, name)
         if owner.kind not in ("module", "external"):
-            return UNRESOLVED
+            return owner if owner.kind == "cycle" else UNRESOLVED
         inner = self._module(f"{owner.name}.{name}" if owner.name else name)
         bound = self.bound(owner.name, name) if owner.kind == "module" else None
-        if bound is None or (bound.kind == "unresolved" and inner.kind == "module"):
+        if bound is None or (bound.kind in ("unresolved", "cycle") and inner.kind == "module"):
             return inner
         return bound
 
@@ -151,12 +166,14 @@ def _unresolved(module: str, name: str) -> Target:
 
 def import_lines(names: Iterable[tuple[str, Target]], home: str | None) -> list[str]:
     """Write the imports that give the module `home` these names."""
-    lines = set()
+    taken: dict[str, set[str]] = {}
     for name, target in names:
         if target.home == home or target.name == f"builtins.{name}":
             continue
         dotted = target.name.replace(":", ".").rstrip("?").partition("#")[0]
         source, _, last = dotted.rpartition(".")
-        line = f"from {source} import {last}" if source else f"import {last}"
-        lines.add(line if last == name else f"{line} as {name}")
-    return sorted(lines)
+        taken.setdefault(source, set()).add(last if last == name else f"{last} as {name}")
+    return [f"import {item}" for item in sorted(taken.pop("", ()))] + [
+        f"from {source} import {', '.join(sorted(items))}"
+        for source, items in sorted(taken.items())
+    ]

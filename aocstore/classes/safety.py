@@ -61,8 +61,9 @@ def _of_class(hierarchy: Hierarchy, node: Node, names: Sequence[str]) -> Iterato
         yield Blocker("special-body", f"{special[0]} gives the body of {node.name} a meaning")
     for base in opaque:
         if base.unresolved or not _is_standard(base.name):
-            state = "unresolved" if base.unresolved else "not scanned"
-            yield Blocker("unresolved-base", f"{node.name} inherits from {base.name}, {state}")
+            state = "unresolved" if base.unresolved else "unscanned"
+            name = base.name.removesuffix(f" of {node.name}").rstrip("?")
+            yield Blocker("unresolved-base", f"{node.name} inherits from the {state} {name}")
 
 
 def _is_special(base: Node, heir: Node) -> bool:

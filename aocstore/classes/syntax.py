@@ -107,6 +107,15 @@ def is_stub(function: Function) -> bool:
     )
 
 
+def only_forwards(function: Function) -> bool:
+    """Tell `return super().same_name(arguments)`."""
+    match [statement for statement in function.body if not is_filler(statement)]:
+        case [ast.Return(ast.Call(ast.Attribute(ast.Call(ast.Name("super")), name)) as call)]:
+            given = [*call.args, *(keyword.value for keyword in call.keywords)]
+            return name == function.name and all(type(n) in (ast.Name, ast.Starred) for n in given)
+    return False
+
+
 def constant_calls(values: list[ast.expr]) -> list[Reference] | None:
     """List what otherwise constant expressions call. None if one makes a mutable object."""
     calls, pending = [], list(values)

@@ -172,6 +172,12 @@ def _described(finding: "Finding", folding: Folding) -> Iterator[str]:
         numbers = ", ".join(line for _, _, line in places)
         yield f"    {plain(places[0][0])}:{numbers}  {plain(name)}"
     yield from (f"  needs: {escaped(line)}" for line in finding.imports)
+    for what, names in [
+        ("docstrings", finding.docstrings_differ),
+        ("annotations", finding.annotations_differ),
+    ]:
+        if names:
+            yield f"  note: the {what} differ for {folding.names(names)}"
     if finding.safe:
         gain = f"; new in {folding.names(finding.gainers)}" if finding.gainers else ""
         yield f"  safe: no lookup changes in the {_classes(finding.checked)} affected{gain}"

@@ -1,0 +1,1 @@
+"""A small shop with some duplication, for the examples of `aocstore classes`."""
