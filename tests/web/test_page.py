@@ -277,6 +277,8 @@ def test_thousands_of_children_are_folded_and_paged(explore):
     ui.button("Next page of Children").click()
     expect(ui.page.get_by_role("textbox", name="Page of Children")).to_have_value("2")
     assert 0 < max(sizes) < 10_000
+    ui.store.add_object("late", ["hub", "new"])
+    expect(ui.button("1,991 more children")).to_have_class(FRESH)
 
 
 def test_names_stay_text(explore):

@@ -9,7 +9,7 @@ const marks = new Map();
 let recent = [];
 let fadeTimer;
 
-/** The class for a "concept", "edge", "object" or "attribute": "fresh" if it has just changed. */
+/** The class of a thing, "fresh" if it has just changed. `note` lists the kinds. */
 export const freshness = (kind, key) => (marks.get(`${kind} ${key}`) > performance.now() ? "fresh" : "");
 
 /** Note a change. This draws nothing, so a burst costs little. */
@@ -18,6 +18,8 @@ export function note(change) {
   const touched = {
     concept: [...change.concepts_added, ...change.concepts_relabelled],
     edge: change.edges_added,
+    up: change.edges_added.map(([child]) => child),
+    down: change.edges_added.map(([, parent]) => parent),
     object: Object.keys(change.objects),
     attribute: Object.keys(change.attributes),
   };

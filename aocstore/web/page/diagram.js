@@ -101,7 +101,10 @@ function fillFold(button, { side, end, hidden }, scene) {
   const below = scene.centre === null ? ["top concept"] : ["child", "children"];
   const [one, many = `${one}s`] = side === "up" ? ["parent"] : below;
   const word = end === "before" ? "earlier" : "more";
-  button.className = "node fold";
+  // A new neighbour that is not among the boxes must be in the fold.
+  const edgeTo = (id) => (side === "up" ? [scene.centre, id] : [id, scene.centre]);
+  const inSight = [...scene.nodes.keys()].some((id) => freshness("edge", edgeTo(id)));
+  button.className = `node fold ${inSight ? "" : freshness(side, scene.centre)}`;
   button.replaceChildren(
     element("strong", {}, end === "before" ? `‹ ${number(hidden)}` : `${number(hidden)} ›`),
     element("small", {}, word),
