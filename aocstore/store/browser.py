@@ -2,12 +2,12 @@
 
 import heapq
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import partial
 from operator import sub
 from time import thread_time
-from typing import Any, Generic, Literal, TypeVar, cast
+from typing import Generic, Literal, TypeVar, cast
 
 import numpy as np
+import orjson
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic reads only this one.
 
 from aocstore.errors import InputError, StorageError, TooLargeError
@@ -26,6 +26,13 @@ T = TypeVar("T")
 BRIEF_NAMES, BRIEF_PARENTS = 3, 50
 _MOST_REMEMBERED = 10_000
 _STEPS = 2000  # of SQLite's machine between two looks at the clock
+_BRIEFS = f"""
+    SELECT c.key,
+        (SELECT json_group_array(name) FROM
+            (SELECT name FROM object WHERE concept = c.key ORDER BY name LIMIT {BRIEF_NAMES})),
+        (SELECT json_group_array(p.id)
+            FROM json_each(c.parents) j CROSS JOIN concept p ON p.key = j.value)
+    FROM json_each(?) k CROSS JOIN concept c ON c.key = k.value"""
 
 
 class Page(TypedDict, Generic[T]):
@@ -94,7 +101,7 @@ class Browser:
 
     def __init__(self, database: Database) -> None:
         self._database, self._read = database, database.read
-        self._memo: tuple[Hashable, dict[Hashable, Any]] = None, {}
+        self._memo: tuple[Hashable, dict[int, Brief]] = None, {}
 
     def within(self, seconds: float, question: Callable[[], T]) -> T:
         """Run any reads on one revision, or raise `TooLargeError` past this much CPU time."""
@@ -165,7 +172,7 @@ class Browser:
             node, parents, children, unknown = queries.place(session, row)
             return {
                 "revision": session.revision,
-                "concept": self._brief(session, node) if node else None,
+                "concept": self._briefs(session, [node], 0, 1)["items"][0] if node else None,
                 "parents": self._briefs(session, parents, 0, limit)["items"],
                 "children": self._briefs(session, children, 0, limit)["items"],
                 "unknown": sorted(unknown)[:limit],
@@ -212,22 +219,15 @@ class Browser:
         if not nodes:
             return {"total": 0, "items": []}
         ranked = sorted(nodes, key=lambda node: (-len(node.attributes), -node.objects, node.id))
-        briefs = [self._brief(session, node) for node in ranked[offset : offset + limit]]
-        return {"total": len(nodes), "items": briefs}
-
-    def _brief(self, session: Session, node: Node) -> Brief:
+        shown = ranked[offset : offset + limit]
         # A few general concepts are the parents of most others, and have the most names to sort.
-        return self._once(session, node.key, partial(_brief, session, node))
-
-    def _once(self, session: Session, key: Hashable, compute: Callable[[], T]) -> T:
-        """Share an answer among the threads that read the same revision."""
         state, known = self._memo
         if state != session.state or len(known) > _MOST_REMEMBERED:
             known = {}
             self._memo = session.state, known
-        if key not in known:
-            known[key] = compute()
-        return cast(T, known[key])
+        if missing := {node.key: node for node in shown if node.key not in known}:
+            known.update(_read_briefs(session, missing))
+        return {"total": len(nodes), "items": [known[node.key] for node in shown]}
 
 
 def _check_counts(*numbers: int) -> None:
@@ -263,14 +263,23 @@ def _concept_id(session: Session, kind: str, name: str) -> int:
     return queries.introducer(session, edits.require_attribute(session, name)).id
 
 
-def _brief(session: Session, node: Node) -> Brief:
-    return {
-        "id": node.id,
-        "own_objects": _own_objects(session, node, 0, BRIEF_NAMES),
-        "own_attributes": _own_attributes(session, node, 0, BRIEF_NAMES),
-        "intent_size": session.attributes.count() if node.key == BOTTOM else len(node.intent),
-        "parents": sorted([one.id for one in queries.parents(session, node)])[:BRIEF_PARENTS],
-    }
+def _read_briefs(session: Session, nodes: dict[int, Node]) -> dict[int, Brief]:
+    session.order.flush()
+    briefs: dict[int, Brief] = {}
+    for key, names, parents in session.db.execute(_BRIEFS, (to_json(nodes),)):
+        node = nodes[key]
+        ids, size = orjson.loads(parents), len(node.intent)
+        if key == BOTTOM:
+            ids = [parent.id for parent in queries.parents(session, node)]
+            size = session.attributes.count()
+        briefs[key] = {
+            "id": node.id,
+            "own_objects": {"total": node.objects, "items": sorted(orjson.loads(names))},
+            "own_attributes": _own_attributes(session, node, 0, BRIEF_NAMES),
+            "intent_size": size,
+            "parents": sorted(ids)[:BRIEF_PARENTS],
+        }
+    return briefs
 
 
 def _own_attributes(session: Session, node: Node, offset: int, limit: int) -> Page[str]:

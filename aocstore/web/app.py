@@ -19,7 +19,7 @@ from aocstore.errors import (
     UnknownNameError,
 )
 from aocstore.names import quoted
-from aocstore.web import directory, editing, events, lattice, reading
+from aocstore.web import classes, directory, editing, events, lattice, reading
 from aocstore.web.guard import Guard
 from aocstore.web.messages import errors, problem
 from aocstore.web.service import Service
@@ -39,7 +39,7 @@ def create_app(service: Service, token: str) -> ASGIApp:
         responses=errors(400, 401, 403, 422, 503),
         generate_unique_id_function=lambda route: route.name,
     )
-    for routes in (reading, editing, events, lattice, directory):
+    for routes in (reading, editing, events, lattice, directory, classes):
         routes.add_routes(app.router, service)
     _add_page(app)
     _add_error_handlers(app)

@@ -1,7 +1,7 @@
 """The routes of the component directory."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, Generic, Literal, NotRequired, TypeVar
+from typing import Any, Literal, NotRequired
 
 from fastapi import APIRouter, Request, Response
 from pydantic import with_config
@@ -15,6 +15,7 @@ from aocstore.store.browser import Page, page
 from aocstore.web.messages import (
     IfMatch,
     Limit,
+    Listed,
     Number,
     Terms,
     answer,
@@ -24,12 +25,6 @@ from aocstore.web.messages import (
     writing,
 )
 from aocstore.web.service import Edit, Service
-
-T = TypeVar("T")
-
-
-class Listed(Page[T], Generic[T]):
-    revision: int
 
 
 @with_config(extra="forbid")

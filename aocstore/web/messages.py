@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Generic, Self, TypeVar
 
 import orjson
 from fastapi import Header, Query, Request, Response
@@ -15,8 +15,11 @@ from typing_extensions import TypedDict
 
 from aocstore.errors import InputError
 from aocstore.formats.records import parse_json
+from aocstore.store.browser import Page
 from aocstore.web import limits
 from aocstore.web.service import Edit, Service
+
+T = TypeVar("T")
 
 LARGEST = 2**53 - 1  # that every reader of JSON keeps exactly
 
@@ -50,6 +53,10 @@ class Problem(TypedDict):
     """The cause of an error, on one line."""
 
     detail: str
+
+
+class Listed(Page[T], Generic[T]):
+    revision: int
 
 
 _Move = Annotated[list[int | None], Field(min_length=2, max_length=2)]

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Request, Response
 from typing_extensions import TypedDict
 
 from aocstore.store.browser import Brief, Count, Details, Hit, Place
-from aocstore.web.messages import Limit, Number, Parameters, Terms, answer, errors
+from aocstore.web.messages import Limit, Listed, Number, Parameters, Terms, answer, errors
 from aocstore.web.service import Service
 
 
@@ -49,10 +49,6 @@ class Found(Listing):
 
 class Narrowings(Listing):
     attributes: list[Count]
-
-
-class Tops(Listing):
-    items: list[Brief]
 
 
 class Hits(TypedDict):
@@ -131,7 +127,7 @@ def add_routes(api: APIRouter, service: Service) -> None:
 
         return answer(await service.read(question))
 
-    @api.get("/api/concepts", response_model=Tops)
+    @api.get("/api/concepts", response_model=Listed[Brief])
     async def top_concepts(offset: Number = 0, limit: Limit = 100) -> Response:
         """The concepts with no parent."""
         return answer(

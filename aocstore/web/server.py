@@ -1,5 +1,6 @@
 """Listens on loopback and runs the application until a signal ends it."""
 
+import gc
 import logging
 import os
 import socket
@@ -37,6 +38,7 @@ def run(
     class Server(uvicorn.Server):
         async def startup(self, sockets: list[socket.socket] | None = None) -> None:
             await super().startup(sockets)
+            gc.freeze()  # or each full collection would stop all requests to walk the imports
             announce(f"http://{_HOST}:{listener.getsockname()[1]}")
 
         def handle_exit(self, sig: int, frame: FrameType | None) -> None:

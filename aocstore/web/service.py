@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from operator import add
 from typing import TypeVar
 
 from anyio import to_thread
@@ -14,12 +13,14 @@ from aocstore.errors import BusyError, TooLargeError
 from aocstore.store import Change, Store
 from aocstore.store.session import Info
 from aocstore.web import limits
+from aocstore.web.counts import Counts
 
 T = TypeVar("T")
 
 Edit = Callable[[Store], object]
 
 _QUICK_SECONDS = 0.002
+_COMMIT_SECONDS = 0.02
 _READ_TIMEOUT = 1.0  # Readers wait only while SQLite recovers the file after a crash.
 
 
@@ -28,6 +29,10 @@ class Lane:
 
     def __init__(self, work: str, threads: int) -> None:
         self._work, self._free = work, asyncio.Semaphore(threads)
+
+    @property
+    def is_full(self) -> bool:
+        return self._free.locked()
 
     async def run(self, job: Callable[[], T]) -> T:
         try:
@@ -54,9 +59,8 @@ class Service:
             self.store = stack.enter_context(aocstore.open(path, True, timeout=_READ_TIMEOUT))
             self.close = stack.pop_all().close
         self._reads, self._writes = Lane("reads", 8), Lane("writes", 1)
-        self.analyses = Lane("analyses", 2)
         self._counting = Lane("counts", 1)
-        self._info: Info | None = None
+        self._counts = Counts()
         self.is_stopping = False
         self._written = asyncio.Event()
 
@@ -77,14 +81,15 @@ class Service:
         """Count the whole store only when it has changed in a way that `write` did not follow."""
 
         def count() -> Info:
-            info = self._info = self._known_info(self.store) or self.store.info()
+            info = counts.last = counts.at(store.revision) or store.info()
             return info
 
-        return self._known_info(self.store) or await self.read_slowly(count, self._counting)
-
-    def _known_info(self, store: Store) -> Info | None:
-        info = self._info
-        return info if info and info.revision == store.revision else None
+        store, counts = self.store, self._counts
+        if known := counts.at(store.revision):
+            return known
+        if self._writes.is_full:  # A write may be between its commit and its note.
+            await self.wait_for_write(_COMMIT_SECONDS)
+        return counts.at(store.revision) or await self.read_slowly(count, self._counting)
 
     async def write(self, prepare: Callable[[], Edit], revision: int | None) -> Change:
         """Check an edit and run it in one transaction, if the store is at any given `revision`."""
@@ -94,11 +99,10 @@ class Service:
             with store.transaction() as change:
                 if revision is not None and revision != (now := store.revision):
                     raise HTTPException(412, f"the store is at revision {now}, not {revision}")
-                before = self._known_info(store)
                 edit(store)
-                growth = before and store.browser.growth()
-            if before and growth:
-                self._info = Info._make(map(add, before, growth))._replace(revision=change.revision)
+                growth = store.browser.growth()
+            if change and growth:
+                self._counts.note(change.revision, growth)
             return change
 
         change = await self._writes.run(job)

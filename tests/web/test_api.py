@@ -3,6 +3,7 @@ import subprocess
 import sys
 from urllib.parse import quote
 
+from aocstore import classes
 from aocstore.web import limits
 
 ODD_NAMES = ["a/b", "/", "x\n", "\r\nSet-Cookie: a=b", "100%", "%2F", "a?b#c", " é😀+"]
@@ -149,3 +150,26 @@ def test_the_directory_answers_its_questions(server, zoo):
     refusal(client.put("/api/objects/tiny", json={"attributes": []}), 422)
     assert client.delete("/api/directory/components/tiny").status_code == 200
     refusal(client.get("/api/directory/components/tiny"), 404)
+
+
+def test_the_class_analysis_answers_as_the_library_does(server, zoo, tmp_path):
+    methods = "".join(f"    def {name}(self):\n        return self.x + 1\n" for name in "fgh")
+    (tmp_path / "shop").mkdir()
+    (tmp_path / "shop" / "a.py").write_text(f"class Cart:\n{methods}class Order:\n{methods}")
+    classes.scan(zoo, tmp_path / "shop")
+    client = server(zoo.path).client
+
+    def ask(question):
+        return client.get(f"/api/classes/{question}").json()
+
+    finding = classes.suggest(zoo, min_score=0)[0]
+    assert ask("findings?min_score=0&limit=1")["items"] == [finding.as_dict()]
+    assert ask("findings?min_score=0&exclude=a.py")["total"] == 0
+    assert ask(f"findings/{finding.id}") == finding.as_dict()
+    [interface] = classes.interfaces(zoo)
+    assert ask("interfaces")["items"] == [interface.as_dict()]
+    classes.dismiss(zoo, finding, "on purpose")
+    assert ask("dismissals")["items"][0]["reason"] == "on purpose"
+    schemas = client.get("/api/openapi.json").json()["components"]["schemas"]
+    assert schemas["Finding"]["properties"].keys() == finding.as_dict().keys()
+    refusal(client.get("/api/classes/findings/none"), 404)

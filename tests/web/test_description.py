@@ -1,11 +1,13 @@
 import subprocess
 import sys
 
+from aocstore import classes
 from aocstore.directory import Directory, read_components
 
 
 def test_every_answer_fits_the_openapi_description(server, zoo, tmp_path):
     Directory(zoo).load(read_components("docs/samples/mail.jsonl"))
+    classes.scan(zoo, "aocstore/incremental")
     served = server(zoo.path)
     served.client.get("/api/lattice")  # This may compile.
     settings = tmp_path / "schemathesis.toml"
@@ -28,5 +30,5 @@ def test_every_answer_fits_the_openapi_description(server, zoo, tmp_path):
     ]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert zoo.revision > 2
+    assert zoo.revision > 3
     assert zoo.verify().ok

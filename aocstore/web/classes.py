@@ -1,0 +1,103 @@
+"""The questions of the class analysis. No route scans, so no client can have a file read."""
+
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Response
+from typing_extensions import TypedDict
+
+from aocstore import classes
+from aocstore.classes.moves import Kind
+from aocstore.store.browser import page
+from aocstore.web import limits
+from aocstore.web.messages import LARGEST, Limit, Listed, Number, answer, errors
+from aocstore.web.service import Lane, Service
+
+Globs = Annotated[
+    list[str],
+    Query(
+        default_factory=list,
+        max_length=limits.PAGE,
+        description="A glob of the paths or class names to leave out; repeat it for each.",
+    ),
+]
+
+
+class Finding(TypedDict):
+    id: str
+    kind: Kind
+    members: list[str]
+    classes: list[str]
+    target: str | None
+    score: int
+    safe: bool
+    blockers: list[str]
+    locations: list[str]
+    lines_saved: int
+    home: str | None
+    imports: list[str]
+    checked: int
+    gainers: list[str]
+
+
+class Interface(TypedDict):
+    name: str
+    classes: list[str]
+    members: list[str]
+    score: int
+    source: str
+
+
+class Dismissal(TypedDict):
+    id: str
+    kind: str
+    members: list[str]
+    classes: list[str]
+    reason: str
+
+
+def add_routes(api: APIRouter, service: Service) -> None:
+    store, lane = service.store, Lane("class analyses", 1)
+
+    async def listed(
+        question: Callable[[], list[Mapping[str, Any]]], offset: int, limit: int
+    ) -> Response:
+        def job() -> Response:
+            return answer({"revision": store.revision, **page(question(), offset, limit)})
+
+        return await service.read_slowly(job, lane)
+
+    @api.get("/api/classes/findings", response_model=Listed[Finding])
+    async def findings(
+        exclude: Globs,
+        min_score: Number = classes.MIN_SCORE,
+        since: Annotated[int | None, Query(ge=0, le=LARGEST)] = None,
+        offset: Number = 0,
+        limit: Limit = 100,
+    ) -> Response:
+        """Refactorings by falling score; with `since`, only what is new after that revision."""
+        return await listed(
+            lambda: [one.as_dict() for one in classes.suggest(store, min_score, exclude, since)],
+            offset,
+            limit,
+        )
+
+    @api.get("/api/classes/findings/{id}", response_model=Finding, responses=errors(404))
+    async def finding(id: str, exclude: Globs) -> Response:
+        """One refactoring, dismissed or not."""
+        found = await service.read_slowly(lambda: classes.find(store, id, exclude), lane)
+        return answer(found.as_dict())
+
+    @api.get("/api/classes/interfaces", response_model=Listed[Interface])
+    async def interfaces(exclude: Globs, offset: Number = 0, limit: Limit = 100) -> Response:
+        """The protocols that classes share without declaring them."""
+        return await listed(
+            lambda: [one.as_dict() for one in classes.interfaces(store, exclude)], offset, limit
+        )
+
+    @api.get("/api/classes/dismissals", response_model=Listed[Dismissal])
+    async def dismissals(offset: Number = 0, limit: Limit = 100) -> Response:
+        """The findings that are hidden."""
+        return await listed(
+            lambda: [one._asdict() for one in classes.dismissed(store)], offset, limit
+        )
