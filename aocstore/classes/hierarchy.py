@@ -74,6 +74,12 @@ class Hierarchy:
         for node in self.objects.values():
             self._encode(node)
 
+    def discard(self) -> None:
+        """Break the cycles, which spares the garbage collector a pass over all facts."""
+        del self.resolver
+        for node in [*self.nodes.values(), *self._opaque.values()]:
+            node.children.clear()
+
     def resolve(self, node: Node, reference: Reference) -> Target:
         """Evaluate a reference where the class statement stands."""
         assert node.facts

@@ -111,8 +111,9 @@ class Resolver:
     ) -> Target | None:
         own = bindings.get(name, [])
         candidates = [(binding, rank) for rank, binding in enumerate(own)]
-        candidates += [(binding, -1) for binding in bindings.get(ANY_NAME, ())]
-        candidates.sort(key=lambda candidate: candidate[0][0])
+        if len(own) > 1 or ANY_NAME in bindings:
+            candidates += [(binding, -1) for binding in bindings.get(ANY_NAME, ())]
+            candidates.sort(key=lambda candidate: candidate[0][0])
         found, cycle = set(), None
         for (at, conditional, reference), rank in reversed(candidates):
             # A function that declares the name global may rebind it at any time.

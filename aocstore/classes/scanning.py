@@ -72,7 +72,7 @@ def revise(
 
     def edit(db: sqlite3.Connection) -> None:
         old = tables.read_entries(db)
-        report.classes = len(tables.replace(store, db, old, revised(old)).objects)
+        report.classes = tables.replace(store, db, old, revised(old))
 
     tables.check_store(store)
     with tables.no_collections():

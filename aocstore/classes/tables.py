@@ -70,8 +70,11 @@ def read_hierarchy(store: Store) -> Hierarchy:
 
 def replace(
     store: Store, db: sqlite3.Connection, old: dict[str, Entry], new: dict[str, Entry]
-) -> Hierarchy:
-    """Write the entries that differ, resolve all names again, and edit the objects that differ."""
+) -> int:
+    """Write the entries that differ, resolve all names again, and edit the objects that differ.
+
+    Returns the number of classes.
+    """
     db.executemany("DELETE FROM class_source WHERE path = ?", zip(sorted(old.keys() - new.keys())))
     db.executemany("REPLACE INTO class_source VALUES (?, ?, ?, ?)", _rows(old, new))
     logger.info("Resolving names")
@@ -86,7 +89,8 @@ def replace(
         if name not in objects:
             store.remove_object(name)
     history.record(db, hierarchy, store.revision + 1, store.log_start)
-    return hierarchy
+    hierarchy.discard()
+    return len(objects)
 
 
 def _rows(old: dict[str, Entry], new: dict[str, Entry]) -> Iterable[tuple[str, str, str, bytes]]:

@@ -16,6 +16,9 @@ class Cart:
             return NotImplemented
         return sorted(self.lines) == sorted(other.lines)
 
+    def __hash__(self):
+        return hash(tuple(sorted(self.lines)))
+
 
 class WishList:
     def __init__(self):
@@ -31,11 +34,8 @@ class WishList:
         return sum(item.price for item in self.lines)
 
 
-class FrozenCart(Cart):
+class SharedCart(Cart):
     def __eq__(self, other):
         if type(other) is not type(self):
             return NotImplemented
         return sorted(self.lines) == sorted(other.lines)
-
-    def __hash__(self):
-        return hash(tuple(sorted(self.lines)))
