@@ -4,13 +4,11 @@ from collections.abc import Callable, Mapping
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
-from typing_extensions import TypedDict
 
 from aocstore import classes
-from aocstore.classes.moves import Kind
 from aocstore.store.browser import page
 from aocstore.web import limits
-from aocstore.web.messages import LARGEST, Limit, Listed, Number, answer, errors
+from aocstore.web.messages import LARGEST, Limit, Listed, Number, answer, errors, shape_of
 from aocstore.web.service import Lane, Service
 
 Globs = Annotated[
@@ -22,38 +20,9 @@ Globs = Annotated[
     ),
 ]
 
-
-class Finding(TypedDict):
-    id: str
-    kind: Kind
-    members: list[str]
-    classes: list[str]
-    target: str | None
-    score: int
-    safe: bool
-    blockers: list[str]
-    locations: list[str]
-    lines_saved: int
-    home: str | None
-    imports: list[str]
-    checked: int
-    gainers: list[str]
-
-
-class Interface(TypedDict):
-    name: str
-    classes: list[str]
-    members: list[str]
-    score: int
-    source: str
-
-
-class Dismissal(TypedDict):
-    id: str
-    kind: str
-    members: list[str]
-    classes: list[str]
-    reason: str
+Finding: Any = shape_of(classes.Finding, safe=bool)
+Interface: Any = shape_of(classes.Interface)
+Dismissal: Any = shape_of(classes.Dismissal)
 
 
 def add_routes(api: APIRouter, service: Service) -> None:

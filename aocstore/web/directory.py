@@ -1,13 +1,13 @@
 """The routes of the component directory."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, Literal, NotRequired
+from typing import Any, NotRequired
 
 from fastapi import APIRouter, Request, Response
 from pydantic import with_config
 from typing_extensions import TypedDict
 
-from aocstore.directory import Component as Registered
+from aocstore import directory as library
 from aocstore.directory import Directory
 from aocstore.directory.component import Requirement
 from aocstore.errors import InputError
@@ -20,11 +20,18 @@ from aocstore.web.messages import (
     Terms,
     answer,
     errors,
+    shape_of,
     write,
     write_body,
     writing,
 )
 from aocstore.web.service import Edit, Service
+
+Component: Any = shape_of(library.Component, revision=int)
+Narrowing: Any = shape_of(library.Narrowing)
+Substitute: Any = shape_of(library.Substitute)
+Link: Any = shape_of(library.Link)
+Unmet: Any = shape_of(library.Unmet)
 
 
 @with_config(extra="forbid")
@@ -34,44 +41,16 @@ class Registration(TypedDict):
     tags: NotRequired[list[str]]
 
 
-class Component(TypedDict):
-    revision: int
-    name: str
-    provides: list[str]
-    requires: list[Requirement]
-    tags: list[str]
-
-
 class Matches(Listed[str]):
     """If nothing matches, `nearest` has what dropping each term would give."""
 
     nearest: dict[str, Page[str]]
 
 
-class Narrowing(TypedDict):
-    kind: Literal["service", "tag"]
-    term: str
-    matches: int
-
-
-class Substitute(TypedDict):
-    name: str
-    extra: list[Requirement]
-
-
 class Impact(TypedDict):
     revision: int
     direct: Page[str]
     total: Page[str]
-
-
-class Unmet(TypedDict):
-    component: str
-    requirement: Requirement
-
-
-class Link(Unmet):
-    supplier: str
 
 
 class Subtype(TypedDict):
@@ -98,7 +77,7 @@ def add_routes(api: APIRouter, service: Service) -> None:
         def edit_of(body: object) -> Edit:
             if not isinstance(body, dict) or "name" in body:
                 raise InputError('expected a JSON object with "provides", "requires" or "tags"')
-            component = Registered.from_record({"name": name, **body})
+            component = library.Component.from_record({"name": name, **body})
             return lambda writer: Directory(writer).register(*component)
 
         return await write_body(service, if_match, request, edit_of)

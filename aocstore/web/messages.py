@@ -2,12 +2,12 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import Annotated, Any, Generic, Self, TypeVar
+from typing import Annotated, Any, Generic, Self, TypeVar, get_type_hints
 
 import orjson
 from fastapi import Header, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError, create_model
 from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
@@ -111,6 +111,12 @@ class _AnyText(PathConvertor):
 
 
 register_url_convertor("text", _AnyText())
+
+
+def shape_of(record: type, **more: type) -> Any:
+    """Describe the JSON object that has the fields of one of the library's records."""
+    fields: dict[str, Any] = {**get_type_hints(record), **more}
+    return create_model(record.__name__, **fields)
 
 
 def errors(*statuses: int) -> dict[int | str, dict[str, Any]]:

@@ -9,17 +9,9 @@ from fastapi import APIRouter, Request, Response
 from typing_extensions import TypedDict
 
 from aocstore.store.browser import Brief, Count, Details, Hit, Place
-from aocstore.web.messages import Limit, Listed, Number, Parameters, Terms, answer, errors
+from aocstore.store.session import Info
+from aocstore.web.messages import Limit, Listed, Number, Parameters, Terms, answer, errors, shape_of
 from aocstore.web.service import Service
-
-
-class Info(TypedDict):
-    objects: int
-    attributes: int
-    incidences: int
-    concepts: int
-    edges: int
-    revision: int
 
 
 class About(TypedDict):
@@ -73,7 +65,7 @@ class FindParameters(Parameters):
 def add_routes(api: APIRouter, service: Service) -> None:
     store, browser = service.store, service.store.browser
 
-    @api.get("/api/info", response_model=Info)
+    @api.get("/api/info", response_model=shape_of(Info))
     async def info() -> Response:
         """The sizes of the context and of its order."""
         return answer((await service.info())._asdict())
