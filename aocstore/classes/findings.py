@@ -15,7 +15,7 @@ from aocstore.classes.history import Baseline
 from aocstore.classes.moves import Blocker, Kind, Move
 from aocstore.classes.resolving import import_lines
 from aocstore.errors import InputError, UnknownNameError
-from aocstore.names import check_count, quoted
+from aocstore.names import check_count, listed, quoted
 from aocstore.store import Store
 
 _ID_LENGTH = 8
@@ -101,13 +101,15 @@ def dismiss(
 
 def find(store: Store, finding_id: str, exclude: Iterable[str] = ()) -> Finding:
     """Give the finding with this id, among those that `suggest` gives with `exclude`."""
+    globs = listed(exclude, "glob")
     tables.check_store(store)
     with store.snapshot():
         hierarchy, hidden = tables.read_hierarchy(store), dismissed(store)
         hidden = [each for each in hidden if each.id != finding_id]
-        for finding in _findings(store, hierarchy, 0, exclude, hidden):
-            if finding.id == finding_id:
-                return finding
+        for min_score in (1, 0):  # at 0, a finding may have more members
+            for finding in _findings(store, hierarchy, min_score, globs, hidden):
+                if finding.id == finding_id:
+                    return finding
     raise UnknownNameError(
         f"there is no finding {quoted(finding_id)}; "
         "take an id from 'classes suggest', and repeat its --exclude"

@@ -47,6 +47,8 @@ def read_classes(path: FilePath, source: str | None, encoding: str | None) -> En
                 raise InputError(f"the class {quoted(facts['name'])} is given twice")
         except InputError as error:
             raise located(text.source, number, error) from None
+    if not classes:  # a failed export must not pass for code without duplicates
+        raise InputError(f"{text.source} has no classes")
     module = empty_module("")
     module["classes"], module["foreign"] = list(classes.values()), True
     key = f"<{name}>"  # never the path of a Python file

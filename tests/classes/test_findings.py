@@ -140,6 +140,9 @@ def test_overrides_that_only_carry_a_docstring_are_hidden(findings, store):
     [finding] = findings(pair(member).format("One.", "Other."))
     assert finding.score >= 20 and finding.lines_saved == 2 and finding.docstrings_differ == ("f",)
     assert classes.suggest(store) == []
+    findings(pair(f"{member}\ng = {'1 + ' * 10}1").format("One.", "Other."))
+    [finding] = classes.suggest(store)
+    assert finding.members == ("g",) and classes.find(store, finding.id) == finding
 
 
 def test_exclusion_drops_copies_but_not_subclasses(findings, store):

@@ -139,6 +139,8 @@ def test_other_languages_get_the_same_analysis(store, tmp_path):
     classes.draw(store, finding, tmp_path / "f.svg")
     assert "&quot;&lt;B&gt;" in (tmp_path / "f.svg").read_text()
     load(store, tmp_path, {"class": "C"})
+    with pytest.raises(InputError, match="has no classes"):
+        load(store, tmp_path)
     assert store.find([]) == ["C"]
 
 
