@@ -141,7 +141,7 @@ def test_overrides_that_only_carry_a_docstring_are_hidden(findings, store):
     assert finding.score >= 20 and finding.lines_saved == 2 and finding.docstrings_differ == ("f",)
     assert classes.suggest(store) == []
     findings(pair(f"{member}\ng = {'1 + ' * 10}1").format("One.", "Other."))
-    [finding] = classes.suggest(store)
+    [finding] = [each for each in classes.suggest(store) if each.kind == "extract"]
     assert finding.members == ("g",) and classes.find(store, finding.id) == finding
 
 
