@@ -21,7 +21,7 @@ from aocstore.errors import (
 from aocstore.names import quoted
 from aocstore.web import classes, directory, editing, events, lattice, reading
 from aocstore.web.guard import Guard
-from aocstore.web.messages import errors, problem
+from aocstore.web.messages import Route, errors, problem
 from aocstore.web.service import Service
 
 _PAGE = Path(__file__).with_name("page")
@@ -36,9 +36,11 @@ def create_app(service: Service, token: str) -> ASGIApp:
         docs_url=None,  # Both of FastAPI's viewers load scripts from other sites.
         redoc_url=None,
         redirect_slashes=False,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         responses=errors(400, 401, 403, 422, 503),
         generate_unique_id_function=lambda route: route.name,
     )
+    app.router.route_class = Route
     for routes in (reading, editing, events, lattice, directory, classes):
         routes.add_routes(app.router, service)
     _add_page(app)

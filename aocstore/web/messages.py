@@ -1,12 +1,14 @@
 """What all routes share: parameters, request bodies, answers and errors."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
+from inspect import signature
 from typing import Annotated, Any, Generic, Self, TypeVar, get_type_hints
 
 import orjson
 from fastapi import Header, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError, create_model
 from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.exceptions import HTTPException
@@ -104,6 +106,15 @@ class Parameters(BaseModel):
             for name, schema in cls.model_json_schema()["properties"].items()
         ]
         return {"parameters": parameters}
+
+
+class Route(APIRoute):
+    """Calls an endpoint that takes only the request without FastAPI's search for dependencies."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        if list(signature(self.endpoint).parameters) == ["request"]:
+            return self.endpoint
+        return super().get_route_handler()
 
 
 class _AnyText(PathConvertor):
