@@ -5,18 +5,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-import aocstore
 from aocstore import classes as library
 from aocstore.cli import options, output
 from aocstore.cli.phrases import Folding, counted, escaped, plain
-from aocstore.cli.stores import check_writable, for_writing
+from aocstore.cli.stores import check_store_name, for_writing, read_only
 from aocstore.drawing import graphviz
 from aocstore.errors import InputError
 from aocstore.formats.saving import STANDARD_OUTPUT
 
 if TYPE_CHECKING:
     from aocstore.classes import Dismissal, Finding, Scan
-    from aocstore.store import Store
 
 _SHOWN_FINDINGS, _SHOWN_BLOCKERS = 20, 3
 
@@ -26,11 +24,6 @@ _exclude = click.option(
     multiple=True,
     help="Leave out the matching files and folders, such as tests; may be repeated.",
 )
-
-
-def _for_reading(path: str) -> "Store":
-    check_writable(path)
-    return aocstore.open(path, readonly=True)
 
 
 @click.group()
@@ -56,9 +49,6 @@ def scan(path: str, source: str, exclude: Sequence[str], as_json: bool) -> None:
     \b
     aocstore classes scan code.db src/shop --exclude migrations
     """
-    from aocstore.classes.files import check_root
-
-    check_root(source)  # before a store is created for it
     with for_writing(path, create=True) as store:
         _report(library.scan(store, source, exclude), as_json)
 
@@ -77,7 +67,7 @@ def import_(path: str, file: str, source: str | None, encoding: str | None, as_j
     """
     from aocstore.classes.records import read_classes, store_classes
 
-    check_writable(path)
+    check_store_name(path)
     entry = read_classes(file, source, encoding)
     with for_writing(path, create=True) as store:
         _report(store_classes(store, entry), as_json)
@@ -138,7 +128,7 @@ def suggest(
     aocstore classes suggest code.db --exclude tests
     aocstore classes suggest code.db --since 1
     """
-    with _for_reading(path) as store:
+    with read_only(path) as store:
         findings = library.suggest(store, min_score, exclude, since)
     news = "" if since is None else f" new or grown since revision {since}"
     if as_json:
@@ -218,7 +208,7 @@ def dismiss(
     if not ids and (undo or reason):
         raise click.UsageError("Give the ID of a finding.")
     if not ids:
-        with _for_reading(path) as store:
+        with read_only(path) as store:
             done, verb = library.dismissed(store), ""
     else:
         with for_writing(path) as store, store.transaction():
@@ -249,7 +239,7 @@ def interfaces(path: str, exclude: Sequence[str], as_json: bool) -> None:
     \b
     aocstore classes interfaces code.db --exclude tests > protocols.py
     """
-    with _for_reading(path) as store:
+    with read_only(path) as store:
         found = library.interfaces(store, exclude)
     if as_json:
         output.json_value([each.as_dict() for each in found])
@@ -274,7 +264,7 @@ def draw(
     \b
     aocstore classes draw code.db 5c1e09ab finding.svg
     """
-    with _for_reading(path) as store:
+    with read_only(path) as store:
         library.draw(store, finding_id, out, to, exclude)
     if out != STANDARD_OUTPUT:
         if as_json:

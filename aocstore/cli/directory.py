@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-import aocstore
 from aocstore.cli import change_view, options, output, stores
 from aocstore.cli.phrases import Folding, counted, plain
 from aocstore.errors import InputError
@@ -40,7 +39,7 @@ def _editing(path: str, as_json: bool, create: bool = True) -> Iterator["Directo
 def _asking(path: str) -> Iterator["Directory"]:
     from aocstore.directory import Directory
 
-    with aocstore.open(path, readonly=True) as store, store.snapshot():
+    with stores.read_only(path) as store, store.snapshot():
         yield Directory(store)
 
 
@@ -77,7 +76,7 @@ def import_(
     """
     from aocstore.directory import installed_components, read_components
 
-    stores.check_writable(path)
+    stores.check_store_name(path)
     if python:
         components = installed_components(file)
     elif file is None:

@@ -37,8 +37,7 @@ def import_(path: str, files: Sequence[str], reading: options.Reading, as_json: 
     aocstore import zoo.db zoo.csv
     aocstore import birds.db birds.xlsx --scale nominal --column eggs=ordinal
     """
-    stores.check_writable(path)
-    # Reading comes first, so that a refused file leaves no new store behind.
+    stores.check_store_name(path)
     contexts = [aocstore.read(file, **reading) for file in files]
     with stores.for_writing(path, create=True) as store:
         with store.transaction() as change:
@@ -159,7 +158,6 @@ def remove_attribute(path: str, names: Sequence[str], show_all: bool, as_json: b
 def _edit(
     path: str, records: Iterable[Record], show_all: bool, as_json: bool, create: bool = False
 ) -> None:
-    # Checking comes first, so that a refused edit leaves no new store behind.
     checked = [Edit.from_record(record) for record in records]
     with stores.for_writing(path, create) as store:
         with store.transaction() as change:
@@ -203,7 +201,7 @@ def apply(path: str, file: str, atomic: bool, encoding: str | None, as_json: boo
     {"op": "add_attribute", "attribute": "white", "objects": ["swan"]}
     {"op": "remove_attribute", "attribute": "flies"}
     """
-    stores.check_writable(path)
+    stores.check_store_name(path)
     pieces = [read_text(file, encoding)] if atomic else arriving_text(file, encoding)
     with stores.for_writing(path, create=True) as store:
         if atomic:

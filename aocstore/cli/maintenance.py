@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-import aocstore
 from aocstore.cli import change_view, options, output, stores
 from aocstore.cli.phrases import Folding, counted, escaped
 from aocstore.errors import InputError, StorageError
@@ -78,7 +77,7 @@ def backup(path: str, target: str, overwrite: bool, as_json: bool) -> None:
     """
     if format_of(target) is not None:
         raise InputError(f"{target} names a context file, but a backup is a store, such as copy.db")
-    with aocstore.open(path, readonly=True) as store:
+    with stores.read_only(path) as store:
         revision = store.backup(target, overwrite)
     if as_json:
         output.json_value({"revision": revision})

@@ -35,7 +35,7 @@ def serve(path: str, port: int, read_only: bool, as_json: bool) -> None:
         raise AocStoreError(
             "serving needs the extra 'serve': pip install '.[serve]' in the checkout"
         )
-    stores.check_writable(path)
+    stores.check_store_name(path)
     given = os.environ.get("AOCSTORE_TOKEN")
     if given and not re.fullmatch("[!-~]+", given):
         raise InputError("AOCSTORE_TOKEN must be printable ASCII without spaces")

@@ -1,5 +1,6 @@
 """Opens what a command is given as STORE."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
@@ -8,26 +9,46 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 import aocstore
-from aocstore.cli import options
+from aocstore.cli import options, output
 from aocstore.errors import InputError
 from aocstore.formats import format_of
 from aocstore.formats.text import STANDARD_INPUT, label
+from aocstore.names import quoted
 
 if TYPE_CHECKING:
     from aocstore.store import Store
 
 
-def check_writable(path: str) -> None:
+def check_store_name(path: str) -> None:
     if _is_context_file(path):
         raise InputError(
-            f"{label(path)} names a context file, but this command changes a store; "
+            f"{label(path)} names a context file, but this command needs a store; "
             "give the store first, with a name such as store.db"
         )
 
 
-def for_writing(path: str, create: bool = False) -> "Store":
-    check_writable(path)
-    return aocstore.open(path, create=create)
+def read_only(path: str) -> "Store":
+    check_store_name(path)
+    return aocstore.open(path, readonly=True)
+
+
+@contextmanager
+def for_writing(path: str, create: bool = False) -> Iterator["Store"]:
+    """Open a store. One that this creates goes again if the command fails before a commit."""
+    check_store_name(path)
+    is_new = create and not os.path.lexists(path)
+    try:
+        with aocstore.open(path, create=create) as store:
+            yield store
+    except BaseException:
+        if is_new:
+            from aocstore.store.file import discard_if_unused
+
+            discard_if_unused(Path(path).absolute())
+        raise
+    if is_new and not Path(path).suffix:
+        # Most likely STORE was forgotten, as in `add swan flies swims`.
+        output.note(f"Created the store {quoted(path)}, as STORE is the first argument.")
 
 
 def reads_store(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,7 +1,7 @@
-"""Recognise, create and upgrade the file of a store."""
+"""Recognise, create, upgrade and discard the file of a store."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from threading import Lock
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from aocstore.files import sync
 from aocstore.store import schema
 from aocstore.store.connection import (
     CAUSES,
+    STORAGE_FAULTS,
     connect,
     is_writable,
     patiently,
@@ -94,6 +95,23 @@ def _create(path: Path) -> None:
     finally:
         _remove_database(draft)
     sync(path.parent)
+
+
+def discard_if_unused(path: Path) -> None:
+    """Remove a store that was never written to, unless anything is connected to it."""
+    with suppress(StorageError, *STORAGE_FAULTS), _write_lock(path, 0), connect(path) as connection:
+        run = connection.exec_driver_sql
+        tables = run("SELECT name FROM sqlite_schema WHERE type = 'table'").scalars().all()
+        # Not every commit makes a revision, so the other tables count too.
+        if run("SELECT max(revision) FROM log").scalar() or any(
+            run(f'SELECT 1 FROM "{table}" LIMIT 1').all()
+            for table in set(tables) - {"log", "alembic_version"}
+        ):
+            return
+        # Only the sole connection can leave WAL mode, and outside it SQLite refuses a latecomer's
+        # writes to the removed file.
+        if run("PRAGMA journal_mode = DELETE").scalar() == "delete":
+            path.unlink()
 
 
 def _remove_database(path: Path) -> None:

@@ -78,6 +78,12 @@ def test_a_large_change_is_folded(cli):
         (["add", "new.db", "g", "--data", "{legs: 2}"], "--data: malformed JSON"),
         (["add", "notes.txt", "g"], "notes.txt"),
         (["apply", "new.db", "absent.jsonl"], "absent.jsonl: No such file"),
+        (["apply", "new.db", "bad.jsonl"], "bad.jsonl:1: malformed JSON"),
+        (["apply", "new.db", "bad.jsonl", "--atomic"], "bad.jsonl:1: malformed JSON"),
+        (["classes", "scan", "new.db", "."], "no Python files"),
+        (["directory", "subtype", "new.db", "a", "a"], "cycle"),
+        (["directory", "check", "good.dat"], "good.dat names a context file"),
+        (["backup", "good.dat", "new.db"], "good.dat names a context file"),
         (["remove", "new.db", "g"], "new.db"),
         (["attribute", "add", "new.db", "m"], "new.db"),
         (["rebuild", "new.db"], "new.db"),
@@ -92,3 +98,9 @@ def test_a_refusal_is_one_line_and_changes_nothing(cli, zoo, arguments, cause):
     assert zoo.revision == 1
     others = [path for path in cli.folder.iterdir() if not path.name.startswith("zoo.db")]
     assert {path.name: path.read_text() for path in others} == files
+
+
+def test_a_new_store_without_a_suffix_gets_a_note(cli):
+    assert "Created the store 'swan'" in cli.run("add", "swan", "flies", "swims").stderr
+    assert not cli.run("add", "swan", "owl").stderr
+    assert not cli.run("add", "new.db", "owl").stderr
