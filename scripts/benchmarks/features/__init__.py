@@ -1,0 +1,1 @@
+"""Every feature beside the plain work that it must do."""
