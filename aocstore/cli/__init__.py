@@ -49,6 +49,9 @@ def commands() -> None:
     aocstore import zoo.db zoo.jsonl
     aocstore add zoo.db swan feathers flies swims
     aocstore show zoo.db swan
+
+    The store comes first in every command. To look at a context file without importing it, give it
+    in place of the store: aocstore show zoo.jsonl
     """
 
 

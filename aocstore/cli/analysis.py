@@ -15,7 +15,12 @@ if TYPE_CHECKING:
 
 @click.command()
 @reads_store
-@click.option("--min-support", type=click.IntRange(0), default=1, help="The fewest objects.")
+@click.option(
+    "--min-support",
+    type=options.Number(0),
+    default=1,
+    help="Keep attributes with at least this many objects.",
+)
 @click.option("--exclusions", is_flag=True, help="Add the pairs that no object has together.")
 @options.show_all
 @options.as_json

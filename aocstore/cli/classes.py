@@ -101,14 +101,14 @@ def _classes(number: int) -> str:
 @options.store
 @click.option(
     "--min-score",
-    type=click.IntRange(0),
+    type=options.Number(0),
     default=library.MIN_SCORE,
     help=f"The lowest score to report, {library.MIN_SCORE} by default; 0 shows everything.",
 )
 @_exclude
 @click.option(
     "--since",
-    type=click.IntRange(0),
+    type=options.Number(0),
     metavar="REVISION",
     help="Report only duplication that is new since then, and fail if there is any.",
 )
@@ -122,7 +122,7 @@ def suggest(
     show_all: bool,
     as_json: bool,
 ) -> None:
-    """Rank refactorings, each with its copies and why it is safe or what blocks it.
+    """Rank refactorings, and tell whether each is safe.
 
     \b
     aocstore classes suggest code.db --exclude tests
@@ -234,7 +234,7 @@ def _dismissal(dismissal: "Dismissal") -> str:
 @_exclude
 @options.as_json
 def interfaces(path: str, exclude: Sequence[str], as_json: bool) -> None:
-    """Print the protocols that classes share without declaring them, as Python.
+    """Print the undeclared protocols of classes, as Python.
 
     \b
     aocstore classes interfaces code.db --exclude tests > protocols.py
@@ -259,7 +259,7 @@ def interfaces(path: str, exclude: Sequence[str], as_json: bool) -> None:
 def draw(
     path: str, finding_id: str, out: str, to: str | None, exclude: Sequence[str], as_json: bool
 ) -> None:
-    """Draw the classes of a finding as they are, beside how they would be.
+    """Draw a finding's classes, before and after the move.
 
     \b
     aocstore classes draw code.db 5c1e09ab finding.svg

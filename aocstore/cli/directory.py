@@ -20,7 +20,13 @@ _tags = click.option("--tag", "tags", metavar="TAG", multiple=True, help="A tag;
 
 @click.group()
 def directory() -> None:
-    """Keep components, and ask what fits, what can stand in and what breaks."""
+    """Ask which components fit, can stand in, or would break.
+
+    \b
+    aocstore directory import system.db /var/lib/dpkg/status
+    aocstore directory substitutes system.db mawk
+    aocstore directory impact system.db libssl3
+    """
 
 
 @contextmanager
@@ -37,10 +43,12 @@ def _editing(path: str, as_json: bool, create: bool = True) -> Iterator["Directo
 
 @contextmanager
 def _asking(path: str) -> Iterator["Directory"]:
-    from aocstore.directory import Directory
+    from aocstore.directory import Directory, tables
 
     with stores.read_only(path) as store, store.snapshot():
         yield Directory(store)
+        if store.read_tables(tables.is_empty):
+            output.note(f"{path} has no components; 'aocstore directory import' adds them.")
 
 
 def _headline(change: "Change") -> str:
@@ -197,7 +205,7 @@ def find(
 )
 @options.as_json
 def substitutes(path: str, name: str, role: str | None, as_json: bool) -> None:
-    """List what can stand in for a component, and what more each needs."""
+    """List a component's substitutes, and what more each needs."""
     with _asking(path) as opened:
         found = opened.substitutes(name, role)
         wanted = [role] if role else opened.component(name).provides

@@ -22,8 +22,13 @@ if TYPE_CHECKING:
 @click.command()
 @reads_context
 @click.option("--count", "counting", is_flag=True, help="Print only how many there are.")
-@click.option("--limit", type=click.IntRange(0), help="Stop after this many concepts.")
-@click.option("--min-support", type=click.IntRange(0), default=0, help="The fewest objects.")
+@click.option("--limit", type=options.Number(0), help="Stop after this many concepts.")
+@click.option(
+    "--min-support",
+    type=options.Number(0),
+    default=0,
+    help="Keep concepts with at least this many objects.",
+)
 @click.option("--below", metavar="ATTR", multiple=True, help="Keep concepts with this attribute.")
 @click.option(
     "--after", metavar="ATTR", multiple=True, help="Resume after this intent; '' for the empty one."
@@ -33,11 +38,11 @@ if TYPE_CHECKING:
 )
 @click.option("--edges", is_flag=True, help="Number the concepts, and give their parents.")
 @click.option("--no-extents", is_flag=True, help="Give the number of objects, not their names.")
-@click.option("--workers", type=click.IntRange(1), help="Threads; one for each CPU by default.")
+@click.option("--workers", type=options.Number(1), help="Threads; one for each CPU by default.")
 @click.option("--scheduler", metavar="ADDRESS", help="Count on this Dask cluster.")
 @click.option(
     "--max-concepts",
-    type=click.IntRange(0),
+    type=options.Number(0),
     default=MAX_CONCEPTS,
     help="The largest lattice that --edges may hold in memory.",
 )

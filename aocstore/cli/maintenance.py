@@ -87,7 +87,7 @@ def backup(path: str, target: str, overwrite: bool, as_json: bool) -> None:
 
 @click.command()
 @options.store
-@click.option("--keep", type=click.IntRange(0), required=True, help="How many changes to keep.")
+@click.option("--keep", type=options.Number(0), required=True, help="How many changes to keep.")
 @options.as_json
 def prune(path: str, keep: int, as_json: bool) -> None:
     """Drop all but the latest changes from the log.

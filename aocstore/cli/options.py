@@ -23,6 +23,12 @@ show_all = click.option("--all", "show_all", is_flag=True, help="Do not fold lon
 encoding = click.option("--encoding", metavar="NAME", help="The input's encoding, such as latin-1.")
 
 
+class Number(click.IntRange):
+    """A whole number, which the help calls INTEGER in place of INTEGER RANGE."""
+
+    name = "integer"
+
+
 def algorithm(*more: str) -> Callable[[Command], Command]:
     return click.option(
         "--algorithm",
@@ -62,7 +68,7 @@ _READING = [
         "--format",
         type=click.Choice(list(FORMATS)),
         metavar="NAME",
-        help=f"The input's format, if not by suffix: {', '.join(FORMATS)}.",
+        help=f"A context file's format, if not by suffix: {', '.join(FORMATS)}.",
     ),
     encoding,
     click.option("--transpose", is_flag=True, default=None, help="Swap objects and attributes."),
@@ -72,15 +78,17 @@ _READING = [
         help="Refuse a name that is given twice, or take the union.",
     ),
     click.option("--context", "--sheet", metavar="NAME", help="Which context or sheet of a file."),
-    click.option("--layout", type=click.Choice(CHOICES["layout"]), help="What a table's rows are."),
+    click.option("--layout", type=click.Choice(CHOICES["layout"]), help="The shape of a table."),
     click.option("--header/--no-header", default=None, help="Whether a table names its columns."),
     click.option(
         "--object-names/--no-object-names",
         default=None,
         help="Whether a table's first column names the objects.",
     ),
-    click.option("--separator", metavar="SIGN", callback=_separator, help="What parts the cells."),
-    click.option("--skip", type=click.IntRange(0), metavar="LINES", help="Lines above the table."),
+    click.option(
+        "--separator", metavar="SIGN", callback=_separator, help="The sign between cells."
+    ),
+    click.option("--skip", type=Number(0), metavar="LINES", help="Lines above the table."),
     click.option(
         "--scale",
         type=click.Choice(SCALES),
@@ -119,4 +127,7 @@ def reading(command: Callable[..., None]) -> Callable[..., None]:
     result: Callable[..., None] = with_reading
     for option in reversed(_READING):
         result = option(result)
+    # The help lists this from its end, and should give the command's own options first.
+    declared = vars(result)["__click_params__"]
+    declared[:] = declared[-len(_READING) :] + declared[: -len(_READING)]
     return result

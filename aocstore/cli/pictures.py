@@ -40,7 +40,11 @@ def _writes_out(command: _Job) -> _Job:
 
     for declare in (
         options.as_json,
-        click.option("--min-support", type=click.IntRange(0), help="The fewest objects."),
+        click.option(
+            "--min-support",
+            type=options.Number(0),
+            help="Keep concepts with at least this many objects.",
+        ),
         click.option("--lattice", is_flag=True, help="Take the lattice, not the AOC-poset."),
         click.argument("out"),
     ):
@@ -56,12 +60,14 @@ def _writes_out(command: _Job) -> _Job:
     type=click.Choice(list(dict.fromkeys([*WRITABLE, *ORDER_FORMATS]))),
     help="The format of OUT, if not by suffix.",
 )
-@click.option("--order", is_flag=True, help="Write the order, where JSON would be the context.")
+@click.option(
+    "--order", is_flag=True, help="Write the order, not the context, to a .json file or to -."
+)
 @click.option("--simplify", type=click.Choice(["clarify", "reduce"]), help="Shrink the context.")
 @click.option("--full", is_flag=True, help="Add each concept's whole extent and intent.")
 @click.option(
     "--max-concepts",
-    type=click.IntRange(0),
+    type=options.Number(0),
     default=MAX_CONCEPTS,
     help="The largest lattice to hold in memory.",
 )
@@ -135,10 +141,17 @@ def _export_format(out: str, to: str | None, order: bool) -> str:
     "--to", type=click.Choice(graphviz.FORMATS), help="The format of OUT, if not by suffix."
 )
 @click.option("--around", metavar="NAME", help="Draw only what is near this object or attribute.")
-@click.option("--depth", type=click.IntRange(0), help="How many edges to go up and down from NAME.")
-@click.option("--neighbours", type=click.IntRange(1), help="The most to follow from a concept.")
+@click.option("--depth", type=options.Number(0), help="How many edges to go up and down from NAME.")
 @click.option(
-    "--names", type=click.IntRange(1), default=drawing.NAMES, help="The most in one label's list."
+    "--neighbours",
+    type=options.Number(1),
+    help="How many parents or children of a concept to follow.",
+)
+@click.option(
+    "--names",
+    type=options.Number(1),
+    default=drawing.NAMES,
+    help="How many attributes, and how many objects, a box lists.",
 )
 def draw(
     out: str,

@@ -109,8 +109,8 @@ def find(store: "Store", attributes: Sequence[str], as_json: bool) -> None:
 
 @click.command()
 @reads_store
-@click.option("--since", type=click.IntRange(0), help="Start after this revision.")
-@click.option("--limit", type=click.IntRange(1), help="Stop after this many revisions.")
+@click.option("--since", type=options.Number(0), help="Start after this revision.")
+@click.option("--limit", type=options.Number(1), help="Stop after this many revisions.")
 @options.show_all
 @options.as_json
 def changes(

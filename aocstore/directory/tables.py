@@ -46,6 +46,10 @@ def all_names(db: sqlite3.Connection) -> list[str]:
     return [name for (name,) in db.execute("SELECT name FROM component")]
 
 
+def is_empty(db: sqlite3.Connection) -> bool:
+    return not db.execute("SELECT 1 FROM component LIMIT 1").fetchall()
+
+
 def suppliers(db: sqlite3.Connection, names: Iterable[str]) -> dict[str, set[str]]:
     """Map names to the component so named and those that provide them; none for the others."""
     query = """

@@ -25,6 +25,8 @@ _KEPT_IN_MEMORY = 2**25  # of a file that is not yet known to be within the limi
 _GZIP_MARK = b"\x1f\x8b"
 
 _log = logging.getLogger(__name__)
+# Otherwise its warning about undecodable bytes is printed, ahead of the error that says so.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 class Text(NamedTuple):
@@ -156,6 +158,8 @@ def _decode_unknown(source: str, content: bytes) -> str:
 
     if content in (b"", BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE):
         return ""  # The library takes an empty result for a failure.
+    if content.startswith(b"SQLite format 3\0"):
+        raise InputError(f"{source}: the file is a store or another SQLite database, not text")
     # It obeys a byte-order mark, then tries these in order. Statistics would fail on a table of
     # signs, and a guess that the library makes beyond these is refused.
     decoded = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"])

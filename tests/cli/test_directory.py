@@ -32,3 +32,9 @@ def test_a_refused_import_changes_nothing(cli, ask):
 def test_a_substitute_that_needs_the_original_says_so(cli, ask):
     ask("register", "default-smtp", "--provides", "smtp", "--requires", "tinysend")
     assert "tinysend itself" in cli("directory", "substitutes", "s.db", "tinysend")
+
+
+def test_a_question_to_a_store_without_components_gets_a_note(cli, zoo):
+    assert "zoo.db has no components" in cli.run("directory", "check", "zoo.db").stderr
+    cli("directory", "register", "zoo.db", "gawk")
+    assert not cli.run("directory", "check", "zoo.db").stderr

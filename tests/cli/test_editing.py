@@ -84,6 +84,8 @@ def test_a_large_change_is_folded(cli):
         (["directory", "subtype", "new.db", "a", "a"], "cycle"),
         (["directory", "check", "good.dat"], "good.dat names a context file"),
         (["backup", "good.dat", "new.db"], "good.dat names a context file"),
+        (["apply", "new.db", "zoo.db"], "zoo.db: the file is a store"),
+        (["export", "zoo.db", "-", "--format", "csv"], "zoo.db: the file is a store"),
         (["remove", "new.db", "g"], "new.db"),
         (["attribute", "add", "new.db", "m"], "new.db"),
         (["rebuild", "new.db"], "new.db"),
@@ -104,3 +106,8 @@ def test_a_new_store_without_a_suffix_gets_a_note(cli):
     assert "Created the store 'swan'" in cli.run("add", "swan", "flies", "swims").stderr
     assert not cli.run("add", "swan", "owl").stderr
     assert not cli.run("add", "new.db", "owl").stderr
+
+
+def test_undecodable_bytes_get_one_line(cli):
+    (cli.folder / "binary.csv").write_bytes(bytes(range(256)) * 8)
+    assert "is not UTF-8" in cli.refusal("import", "new.db", "binary.csv")
