@@ -21,22 +21,17 @@ _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wra
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, on first use and once for each machine.
 
-    It runs without the GIL, fills its caller's arrays and returns only numbers. It may call
-    `inlined` functions from its own file and from this package.
+    It runs without the GIL, fills its caller's arrays and returns only numbers. It may use the
+    compiled functions and constants of its own folder and of this one; an edit in either makes it
+    compile again.
     """
-    return _cached(function, _digest(Path(__file__).parent))
-
-
-def package_kernel(function: Function) -> Function:
-    """Make a `kernel` that may also use the kernels and constants of the files beside its own."""
     folders = (Path(file).parent for file in (__file__, function.__code__.co_filename))
-    return _cached(function, b"".join(map(_digest, folders)))
-
-
-def _cached(function: Function, callees: bytes) -> Function:
     dispatcher: Any = njit(nogil=True, **_OPTIONS)(function)
-    dispatcher._cache = _Cache(function, callees)
+    dispatcher._cache = _Cache(function, b"".join(map(_digest, folders)))
     return cast(Function, dispatcher)
+
+
+package_kernel = kernel
 
 
 def inlined(function: Function) -> Function:

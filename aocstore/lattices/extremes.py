@@ -4,17 +4,7 @@ import numpy as np
 
 from aocstore.context import Context
 from aocstore.family import Family, Indices
-from aocstore.lattices.batch import Batch
-
-
-def nothing() -> Batch:
-    return Batch(Family.of([]), np.empty(0, np.int32))
-
-
-def single(intent: Indices, support: int) -> Batch:
-    return Batch(
-        Family(np.array([0, len(intent)], np.int64), intent), np.array([support], np.int32)
-    )
+from aocstore.lattices.batch import Batch, single
 
 
 def top_intent(rows: Family, width: int) -> Indices:

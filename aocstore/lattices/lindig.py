@@ -18,8 +18,8 @@ from aocstore.kernels.jit import kernel
 from aocstore.kernels.machine import Word
 from aocstore.kernels.ordering import sort_by
 from aocstore.lattices import neighbours
-from aocstore.lattices.batch import Batch
-from aocstore.lattices.extremes import empty_bottom, nothing, single, top_intent
+from aocstore.lattices.batch import Batch, nothing, single
+from aocstore.lattices.extremes import empty_bottom, top_intent
 
 FRONTIER_BYTES = 2 * 2**30
 _CHUNK = 2**17  # attributes of the intents that are yielded, or moved, at a time
@@ -59,12 +59,6 @@ def batches(context: Context, min_support: int) -> Iterator[tuple[Batch, Family]
         yield batch, covers
     if bottom:
         yield bottom, Family.of([np.concatenate(above_bottom)])
-
-
-def load_kernels() -> None:
-    """Run every kernel once, so that no later search stops to compile one."""
-    neighbours.load_kernels()
-    list(batches(Context({"g": ["a"], "h": []}), 0))
 
 
 class _Level:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from aocstore.context import Context
-from aocstore.family import Family, Indices, offsets
+from aocstore.family import Family, Indices
 from aocstore.kernels import sparse
 from aocstore.kernels.closures import (
     SLICE,
@@ -28,8 +28,8 @@ from aocstore.kernels.closures import (
 )
 from aocstore.kernels.jit import inlined, kernel
 from aocstore.kernels.machine import Word
-from aocstore.lattices.batch import Batch
-from aocstore.lattices.extremes import empty_bottom, nothing, single, top_intent
+from aocstore.lattices.batch import Batch, joined, nothing, single
+from aocstore.lattices.extremes import empty_bottom, top_intent
 
 _CONCEPTS, _ITEMS = 2**15, 2**19  # in a batch, besides its last intent
 
@@ -51,20 +51,11 @@ def around(context: Context, attributes: Indices, min_support: int) -> tuple[Bat
     return single(intent, rows.length), _ordered(upper), _ordered(lower)
 
 
-def load_kernels() -> None:
-    """Run every kernel once, so that no later step stops to compile one."""
-    around(Context({"g": ["a"], "h": ["a", "b"], "k": []}), np.zeros(1, np.int32), 0)
-
-
 def _below_top(rows: Family, width: int, top: Indices, min_support: int) -> Batch:
-    found = [nothing()]
-    if len(top) < width:
-        step = LowerNeighbours(Table.of(rows, width), min_support)
-        found += (batch for batch, _ in step.of(single(top, rows.length).intents))
-    intents, supports = zip(*found, strict=True)
-    sizes = np.concatenate([part.sizes() for part in intents])
-    items = np.concatenate([part.items for part in intents])
-    return Batch(Family(offsets(sizes), items), np.concatenate(supports))
+    if len(top) == width:
+        return nothing()
+    step = LowerNeighbours(Table.of(rows, width), min_support)
+    return joined([batch for batch, _ in step.of(single(top, rows.length).intents)])
 
 
 def _above(context: Context, intent: Indices, objects: int) -> Batch:

@@ -28,8 +28,8 @@ from aocstore.kernels.closures import (
 )
 from aocstore.kernels.jit import kernel
 from aocstore.kernels.machine import Word
-from aocstore.lattices.batch import Batch
-from aocstore.lattices.extremes import empty_bottom, single, top_intent
+from aocstore.lattices.batch import Batch, single
+from aocstore.lattices.extremes import empty_bottom, top_intent
 
 _CONCEPTS, _ITEMS = 2**13, 2**17  # in a batch, besides its last intent
 
@@ -55,12 +55,6 @@ def batches(context: Context, min_support: int, after: Indices | None = None) ->
     yield from _successors(Table.of(context.rows, width), min_support, after)
     if bottom := empty_bottom(context, min_support):
         yield bottom
-
-
-def load_kernels() -> None:
-    """Run every kernel once, so that no later search stops to compile one."""
-    for width in (1, 100):  # dense, then sparse
-        list(batches(Context({"g": ["0"], "h": []}, map(str, range(width))), 0))
 
 
 def _successors(table: Table, min_support: int, after: Indices) -> Iterator[Batch]:

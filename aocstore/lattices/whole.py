@@ -4,13 +4,10 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterable
 
-import numpy as np
-
 from aocstore.context import Context
 from aocstore.errors import TooLargeError
-from aocstore.family import Family, offsets
 from aocstore.lattices import MAX_CONCEPTS, cbo, covers, lindig
-from aocstore.lattices.batch import Batch
+from aocstore.lattices.batch import Batch, joined, joined_sets
 from aocstore.lattices.progress import Tally
 from aocstore.lattices.search import Search
 from aocstore.lattices.workers import on_threads
@@ -45,7 +42,7 @@ def lattice(
         for batch, parents in lindig.batches(search.context, search.min_support):
             found.add(0, batch)
             parts.append(parents)
-        edges = _joined(parts)
+        edges = joined_sets(parts)
         return covers.assemble(search.context, found.joined(), edges.owners(), edges.items)
     if search.algorithm == "cbo":
         problem = cbo.prepare(search.context, search.min_support)
@@ -82,12 +79,5 @@ class _Collection:
         )
 
     def joined(self) -> Batch:
-        batches = [batch for task in sorted(self._batches) for batch in self._batches.pop(task)]
-        supports = np.concatenate([np.empty(0, np.int32), *(batch.supports for batch in batches)])
-        return Batch(_joined([batch.intents for batch in batches]), supports)
-
-
-def _joined(families: list[Family]) -> Family:
-    families = [Family.of([]), *families]
-    sizes = np.concatenate([family.sizes() for family in families])
-    return Family(offsets(sizes), np.concatenate([family.items for family in families]))
+        tasks = sorted(self._batches)
+        return joined([batch for task in tasks for batch in self._batches.pop(task)])

@@ -1,5 +1,4 @@
 import pickle
-import tracemalloc
 from itertools import islice
 from math import comb
 
@@ -14,6 +13,7 @@ from aocstore.kernels.threads import THREAD_EFFORT
 from aocstore.lattices import cbo
 from aocstore.lattices.cbo import search
 from tests.cases import CASES, DATA, EXPECTED, needs_data
+from tests.memory import traced
 from tests.oracle import lattice_by_definition
 
 
@@ -132,12 +132,8 @@ def test_an_endless_lattice_streams_in_constant_memory():
     (task,) = cbo.split(problem, 1)
     cbo.load_kernels()
     assert all(found < 10**8 for found in islice(cbo.count(problem, task), 5))
-    tracemalloc.start()
-    try:
-        found = sum(len(batch.supports) for batch in islice(cbo.batches(problem, task), 150))
-        peak = tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
+    batches = islice(cbo.batches(problem, task), 150)
+    found, peak = traced(lambda: sum(len(batch.supports) for batch in batches))
     assert found > 500_000
     assert peak < 10 * 2**20
 

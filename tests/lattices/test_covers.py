@@ -146,8 +146,8 @@ def test_a_name_below_the_iceberg_is_refused_with_the_reason():
         poset.attribute_concept("d")
 
 
-def test_one_compilation_serves_loading_and_building():
-    covers.load_kernels()
+def test_one_compilation_serves_every_context():
+    check(rows_of("g:a h:b"))
     check(rows_of("g:abc h:abd k:a p:b"))
     assert len(search._parents.signatures) == 1
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from aocstore.family import Indices, Offsets
 from aocstore.kernels.hashing import mixed
-from aocstore.kernels.jit import inlined, package_kernel
+from aocstore.kernels.jit import inlined, kernel
 from aocstore.kernels.machine import (
     ALL,
     BLOCK_WORDS,
@@ -69,7 +69,7 @@ def _below(end: int) -> Word:
     return ALL if end == WORD else bit(end) - ONE
 
 
-@package_kernel
+@kernel
 def enter_lines(
     table: Indices,
     chosen: int,

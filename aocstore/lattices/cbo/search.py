@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from aocstore.context import Context
-from aocstore.family import Family, Indices
+from aocstore.family import Family
 from aocstore.kernels.machine import BLOCK_WORDS
 from aocstore.kernels.threads import EFFORT
-from aocstore.lattices.batch import Batch
+from aocstore.lattices.batch import Batch, single
 from aocstore.lattices.cbo import steps, tables
 from aocstore.lattices.cbo.lines import LineStack, enter_lines
 from aocstore.lattices.cbo.nodes import Node, Problem, descend, prepare, scratch_for, writable
@@ -48,14 +48,14 @@ def batches(problem: Problem, task: Task) -> Iterator[Batch]:
     node = _node_of(problem, task)
     if node is not None:
         if task.has_node:
-            yield _single(np.sort(problem.classes.take(node.intent).items), node.support)
+            yield single(np.sort(problem.classes.take(node.intent).items), node.support)
         out = _output(problem, _BATCH_CONCEPTS, _BATCH_ITEMS + problem.longest_row)
         for found in _slices(problem, task, node, out):
             intents = Family(out.starts[: found + 1], out.items[: out.starts[found]])
             ascending = Family.from_pairs(intents.owners(), intents.items, found)
             yield Batch(ascending, out.supports[:found].copy())
     if _has_empty_extent(problem, task):
-        yield _single(np.arange(len(problem.classes.items), dtype=np.int32), 0)
+        yield single(np.arange(len(problem.classes.items), dtype=np.int32), 0)
 
 
 def load_kernels() -> None:
@@ -63,12 +63,6 @@ def load_kernels() -> None:
     for matrix in (np.eye(2, 3), np.arange(128)[:, None] >> np.arange(7) & 1):
         problem = prepare(Context.from_array(matrix))
         sum(count(problem, split(problem, 1)[0]))
-
-
-def _single(intent: Indices, support: int) -> Batch:
-    return Batch(
-        Family(np.array([0, len(intent)], np.int64), intent), np.full(1, support, np.int32)
-    )
 
 
 def _has_empty_extent(problem: Problem, task: Task) -> bool:

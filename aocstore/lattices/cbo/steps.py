@@ -9,7 +9,7 @@ soon as it fits. All three stacks are arrays, so the search can pause after any 
 import numpy as np
 
 from aocstore.family import Indices, Offsets
-from aocstore.kernels.jit import package_kernel
+from aocstore.kernels.jit import kernel
 from aocstore.lattices.cbo.lines import LineStack, enter_lines, step_lines
 from aocstore.lattices.cbo.state import (
     DEPTH,
@@ -44,7 +44,7 @@ from aocstore.lattices.cbo.words import WordStack, enter_words, search_words
 TABLE, MARKS, NEXT, LAST, INTENT, FRAME = range(6)  # a frame of the stack of tables
 
 
-@package_kernel
+@kernel
 def advance(
     root: Indices,
     min_support: int,

@@ -13,7 +13,7 @@ import numpy as np
 
 from aocstore.family import Indices, Offsets
 from aocstore.kernels.hashing import mixed
-from aocstore.kernels.jit import inlined, package_kernel
+from aocstore.kernels.jit import inlined, kernel
 from aocstore.kernels.machine import ONE, ZERO, Word, bit, highest, prefetch
 from aocstore.lattices.cbo.state import (
     Scratch,
@@ -31,7 +31,7 @@ _AHEAD = 6  # rows
 _CACHE_LINE = 16  # integers
 
 
-@package_kernel
+@kernel
 def seed(
     starts: Offsets, items: Indices, chosen: Indices, weights: Indices, table: Indices
 ) -> None:
@@ -58,7 +58,7 @@ def occurrences(table: Indices, candidate: int) -> tuple[int, int]:
     return table[at], table[at + 1]
 
 
-@package_kernel
+@kernel
 def close(
     table: Indices, marks: Indices, chosen: int, as_words: bool, scratch: Scratch, known: int
 ) -> tuple[int, int, int, int]:
@@ -129,7 +129,7 @@ def close(
     return steps + 8 * count, support, closure, kept
 
 
-@package_kernel
+@kernel
 def renumber(
     table: Indices, chosen: int, kept: int, min_support: int, scratch: Scratch, child: Indices
 ) -> None:
@@ -161,7 +161,7 @@ def renumber(
     child[CANDIDATES], child[ITEMS] = candidates, items
 
 
-@package_kernel
+@kernel
 def project(table: Indices, chosen: int, scratch: Scratch, child: Indices) -> None:
     """Complete the table that `renumber` has begun, in time linear in the child's rows."""
     first, last = occurrences(table, chosen)

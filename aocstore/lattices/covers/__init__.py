@@ -47,9 +47,3 @@ def assemble(
     covers = Family.from_pairs(places[child_positions], places[parent_positions], len(order))
     diagram = Diagram(lookup.positions(index, context.rows), attribute_concepts, covers, True)
     return Poset(context, diagram, intents=intents)
-
-
-def load_kernels() -> None:
-    """Run every kernel once, so that no later call stops to compile one."""
-    concepts = Batch(Family.of([[], [0], [1], [0, 1]]), np.array([2, 1, 1, 0], np.int32))
-    build(Context({"g": ["a"], "h": ["b"]}), 0, concepts, threads=1)

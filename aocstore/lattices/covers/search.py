@@ -13,7 +13,7 @@ from aocstore.columns import BitColumns
 from aocstore.family import Family, Indices, Offsets
 from aocstore.kernels.bitsets import block_count, block_lines
 from aocstore.kernels.hashing import first_slot
-from aocstore.kernels.jit import inlined, package_kernel
+from aocstore.kernels.jit import inlined, kernel
 from aocstore.kernels.machine import (
     BLOCK_WORDS,
     ZERO,
@@ -45,7 +45,7 @@ def parents(table: Index, count: int, rows: Family, width: int, threads: int) ->
     return collect(step, count, threads, height, min(len(table.items), 8 * count))
 
 
-@package_kernel
+@kernel
 def _parents(
     table: Index,
     context: Table,
