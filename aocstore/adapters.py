@@ -32,7 +32,10 @@ def from_array(
 def from_frame(frame: Any) -> Table:
     if not hasattr(frame, "iloc") or frame.ndim != 2:
         raise InputError(f"expected a pandas DataFrame, not {type(frame).__name__}")
-    objects, attributes = _labels(frame.index, "object"), _labels(frame.columns, "attribute")
+    objects, attributes = (
+        _labels(frame.index.tolist(), "object"),
+        _labels(frame.columns, "attribute"),
+    )
     columns = []
     for attribute, (_, series) in zip(attributes, frame.items(), strict=True):
         places, values = None, series.array
@@ -147,7 +150,9 @@ def _not_a_cross(row: object, column: object, cell: object) -> InputError:
 def _labels(labels: Iterable[Any], kind: str) -> list[str]:
     """Take text as it is, and whole numbers as their digits."""
     texts: list[Any] = [
-        str(int(label)) if not isinstance(label, bool) and isinstance(label, Integral) else label
+        label
+        if isinstance(label, (str, bool)) or not isinstance(label, Integral)
+        else str(int(label))
         for label in labels
     ]
     return list(map(str.__str__, names.distinct(texts, kind)))

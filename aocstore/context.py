@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from importlib import import_module
-from itertools import chain, count
+from itertools import chain, count, repeat
 from typing import Any, Self
 
 import numpy as np
@@ -35,6 +35,10 @@ class Names:
 
     def positions(self, given: Iterable[str]) -> list[int]:
         return [self.position(name) for name in names.listed(given, self.kind)]
+
+    def found(self, given: Sequence[str]) -> Indices:
+        """Return the position of each name, or -1 for one that is not here."""
+        return np.fromiter(map(self._positions.get, given, repeat(-1)), np.int32, len(given))
 
     def at(self, positions: Indices) -> frozenset[str]:
         return frozenset(map(self.values.__getitem__, positions.tolist()))
@@ -209,11 +213,18 @@ class Context:
         """Compare the relation and the declared attributes, whatever the order of the names."""
         if not isinstance(other, Context):
             return NotImplemented
-        return (
-            self.declared == other.declared
-            and set(self.objects) == set(other.objects)
-            and all(self.intent([name]) == other.intent([name]) for name in self.objects)
-        )
+        if (
+            self.declared != other.declared
+            or len(self.objects) != len(other.objects)
+            or self.incidence_count != other.incidence_count
+        ):
+            return False
+        objects = self.object_names.found(other.objects)
+        attributes = self.attribute_names.found(other.attributes)[other.rows.items]
+        if (objects < 0).any() or (attributes < 0).any():
+            return False
+        rows = Family.from_pairs(objects[other.rows.owners()], attributes, len(objects))
+        return all(map(np.array_equal, rows, self.rows))
 
     def __repr__(self) -> str:
         return (

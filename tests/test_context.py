@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -59,6 +61,18 @@ def test_equality_ignores_order_but_not_declarations():
     assert context == Context({"h": [], "g": ["b", "a"]})
     assert context != Context({"g": ["a"], "h": ["b"]})
     assert context != Context({"g": ["a", "b"], "h": []}, attributes=["a"])
+
+
+def test_equality_is_that_of_the_rows_as_sets():
+    rows = [[], ["a"], ["b"], ["a", "b"], ["b", "a"]]
+    mappings = [
+        dict(zip(objects, chosen, strict=True))
+        for objects in ("", "g", "gh", "hg", "gk")
+        for chosen in product(rows, repeat=len(objects))
+    ]
+    cases = [(Context(one), {name: set(row) for name, row in one.items()}) for one in mappings]
+    for (first, first_sets), (second, second_sets) in product(cases, repeat=2):
+        assert (first == second) == (first_sets == second_sets)
 
 
 def test_a_table_declares_its_columns_and_a_missing_cell_is_no_cross():

@@ -1,11 +1,13 @@
 """What the order of the attribute concepts says about a product line."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from aocstore.builders import aoc_poset
+from aocstore.collector import no_collections
 from aocstore.context import Context
 from aocstore.errors import TooLargeError
 from aocstore.names import check_count
@@ -35,6 +37,7 @@ class Implications(NamedTuple):
     """On request, all sorted pairs of attributes in use that no object has together."""
 
 
+@no_collections()
 def implications(
     source: Context | Poset, min_support: int = 1, exclusions: bool = False
 ) -> Implications:
@@ -54,31 +57,40 @@ def implications(
         for position, own in enumerate(poset.own_attribute_positions.lists())
         if own and least <= supports[own[0]] < height
     }
+    firsts = {position: names[own[0]] for position, own in groups.items()}
+    premises = sorted(
+        (-supports[groups[child][0]], firsts[child], parents)
+        for child, parents in _covers_among(poset, set(groups))
+    )
     rules = [
-        Rule(names[groups[child][0]], names[groups[parent][0]], supports[groups[child][0]])
-        for child, parent in _covers_among(poset, set(groups))
+        Rule(premise, conclusion, -negated)
+        for negated, premise, parents in premises
+        for conclusion in sorted(map(firsts.__getitem__, parents))
     ]
-    varying = sorted((one for own in groups.values() for one in own), key=names.__getitem__)
+    varying = chain.from_iterable(groups.values())
     return Implications(
-        sorted(rules, key=lambda rule: (-rule.support, rule)),
+        rules,
         sorted(tuple(names[one] for one in own) for own in groups.values() if len(own) > 1),
         sorted(name for name, n in zip(names, supports, strict=True) if n == height > 0),
         sorted(name for name, n in zip(names, supports, strict=True) if not n),
-        _exclusions(context, varying) if exclusions else None,
+        _exclusions(context, sorted(varying, key=names.__getitem__)) if exclusions else None,
     )
 
 
-def _covers_among(poset: Poset, concepts: set[int]) -> Iterator[tuple[int, int]]:
-    """Yield the cover edges of the order that some attribute concepts have on their own."""
+def _covers_among(poset: Poset, concepts: set[int]) -> Iterator[tuple[int, set[int]]]:
+    """Yield each of some attribute concepts with its parents, if any, in their own order."""
     above: dict[int, set[int]] = {}
-    for child in sorted(concepts):  # Parents come first.
-        owners = poset.diagram.attribute_concepts[poset.intents.at(child)]
-        above[child] = concepts.intersection(owners.tolist()) - {child}
-        inherited: set[int] = set()
-        for parent in sorted(above[child], reverse=True):
-            if parent not in inherited:
-                yield child, parent
-                inherited |= above[parent]
+    children = sorted(concepts)  # Parents come first.
+    intents = poset.intents.take(np.array(children, np.int64))
+    owners = intents.renamed(poset.diagram.attribute_concepts).lists()
+    for child, ancestors in zip(children, owners, strict=True):
+        above[child] = concepts.intersection(ancestors[:-1])  # The last one is the child itself.
+        parents = above[child].copy()
+        for ancestor in reversed(ancestors[:-1]):
+            if ancestor in parents:
+                parents -= above[ancestor]
+        if parents:
+            yield child, parents
 
 
 def _exclusions(context: Context, attributes: list[int]) -> list[tuple[str, str]]:

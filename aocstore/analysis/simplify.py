@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from aocstore.builders import aoc_poset
+from aocstore.collector import no_collections
 from aocstore.context import Context, check_context
 from aocstore.family import Family
 from aocstore.poset import Poset
@@ -26,6 +27,7 @@ def clarify(context: Context) -> Context:
     return _part(context, _firsts(check_context(context).rows), _firsts(context.columns))
 
 
+@no_collections()
 def reduce(context: Context) -> Context:
     """Clarify, and drop each row or column that is the intersection of others, or is full.
 

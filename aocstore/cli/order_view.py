@@ -3,6 +3,7 @@
 import shutil
 import textwrap
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from aocstore.cli.phrases import Folding, as_json
@@ -16,6 +17,8 @@ _CELL_WIDTH = 30  # characters of a folded list in a table
 _LEGEND = "A concept inherits the attributes of those above it, and the objects of those below."
 
 Fields = dict[str, str]
+
+_wrapped = partial(textwrap.wrap, break_long_words=False, break_on_hyphens=False)
 
 
 def whole_order(poset: "Poset", folding: Folding) -> list[str]:
@@ -68,7 +71,10 @@ def neighbourhood(
         "children": "\n".join(folding.lines(concept.children, folding.concept)),
         "data": "" if data is None else folding.clipped(as_json(data)),
     }
-    return [f"The {kind} {folding.name(name)} is at concept #{concept.id}", *_block(fields)]
+    return [
+        f"The {kind} {folding.name(name)} is at concept #{concept.id}",
+        *_block(fields, _screen_width()),
+    ]
 
 
 def reduced_record(concept: "Concept") -> dict[str, Any]:
@@ -105,21 +111,23 @@ def _laid_out(rows: Sequence[Fields]) -> list[str]:
 
     table = [list(rows[0]), *([cell or "-" for cell in row.values()] for row in rows)]
     widths = [max(map(cell_len, column)) + 2 for column in zip(*table, strict=True)]
-    if sum(widths) - 2 <= _screen_width():
+    screen = _screen_width()
+    if sum(widths) - 2 <= screen:
         return ["".join(map(set_cell_size, cells, widths)).rstrip() for cells in table]
-    return [line for row in rows for line in [f"Concept {row.pop('concept')}", *_block(row)]]
+    return [
+        line for row in rows for line in [f"Concept {row.pop('concept')}", *_block(row, screen)]
+    ]
 
 
-def _block(fields: Fields) -> list[str]:
+def _block(fields: Fields, screen: int) -> list[str]:
     indent = max(map(len, fields)) + 4
-    wrapper = textwrap.TextWrapper(
-        max(_screen_width() - indent, 20), break_long_words=False, break_on_hyphens=False
-    )
+    width = max(screen - indent, 20)
     lines = []
     for heading, value in fields.items():
-        wrapped = [line for part in value.split("\n") for line in wrapper.wrap(part)]
-        for position, line in enumerate(wrapped):
-            lines.append(f"  {'' if position else heading}".ljust(indent) + line)
+        for part in filter(None, value.split("\n")):
+            for line in [part] if len(part) <= width else _wrapped(part, width):
+                lines.append(f"  {heading}".ljust(indent) + line)
+                heading = ""
     return lines
 
 

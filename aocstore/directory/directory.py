@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from aocstore.collector import no_collections
 from aocstore.context import Context
 from aocstore.directory import removal, search, tables
 from aocstore.directory.component import SERVICE, TAG, Component, terms
@@ -25,6 +26,7 @@ class Directory:
             raise InputError(f"expected a Store, not {type(store).__name__} {quoted(store)}")
         self.store = store
 
+    @no_collections()
     def load(
         self, components: Iterable[Mapping[str, Any] | Component], drop_missing: bool = False
     ) -> Change:

@@ -85,19 +85,24 @@ def assemble(
     return Context.from_rows(object_names, attribute_names, rows, attribute_names)
 
 
+def check_listed(source: str, kind: str, side: Listed) -> None:
+    """Refuse the first bad name, with its line."""
+    try:
+        names.check_names(side.names, kind)
+    except InputError:
+        for position, name in enumerate(side.names):
+            try:
+                names.check_name(name, kind)
+            except InputError as error:
+                raise located(source, side.line_of(position), error) from None
+
+
 def _distinct(
     source: str, options: Options, kind: str, side: Listed, positions: Integers
 ) -> tuple[list[str], Integers]:
     """Return each name once, and `positions` as they are among those names."""
     given = list(map(str.strip, side.names))
-    try:
-        names.check_names(given, kind)
-    except InputError:
-        for position, name in enumerate(given):
-            try:
-                names.check_name(name, kind)
-            except InputError as error:
-                raise located(source, side.line_of(position), error) from None
+    check_listed(source, kind, Listed(given, side.line_of))
     if len(set(given)) == len(given):
         return given, positions
     places = dict(zip(dict.fromkeys(given), count()))

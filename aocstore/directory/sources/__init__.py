@@ -3,6 +3,7 @@
 import logging
 import os
 
+from aocstore.collector import no_collections
 from aocstore.directory.component import Component
 from aocstore.errors import InputError
 from aocstore.formats.records import parse_json
@@ -12,6 +13,7 @@ from aocstore.names import quoted
 _log = logging.getLogger(__name__)
 
 
+@no_collections()
 def read_components(path: FilePath, encoding: str | None = None) -> list[Component]:
     """Read JSON Lines, or a Debian `Packages` or dpkg `status` file, told apart by their start."""
     if not isinstance(path, str | os.PathLike):

@@ -11,9 +11,10 @@ import numpy as np
 from aocstore.context import Context
 from aocstore.errors import InputError
 from aocstore.family import Family
+from aocstore.formats.crosses import Listed, check_listed
 from aocstore.formats.tables.delimited import cells_of
 from aocstore.formats.tables.table import Part, Table, looked_up
-from aocstore.names import check_name, quoted
+from aocstore.names import quoted
 
 _HEADER = ["object", "attribute"]
 
@@ -29,11 +30,12 @@ class _Side:
     def add(self, part: Part, given: list[str]) -> None:
         known = len(self.positions)
         self.found.frombytes(pack(f"{len(given)}i", *looked_up(self.positions, given)))
-        for name in islice(reversed(self.positions), len(self.positions) - known):
-            try:
-                check_name(name, self.kind)
-            except InputError as error:
-                raise self.table.grid.error(part.lines[given.index(name)], error) from None
+        new = list(islice(reversed(self.positions), len(self.positions) - known))[::-1]
+        check_listed(
+            self.table.grid.source,
+            self.kind,
+            Listed(new, lambda at: part.lines[given.index(new[at])]),
+        )
 
 
 def parse(table: Table) -> Context:

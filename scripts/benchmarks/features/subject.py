@@ -106,10 +106,12 @@ class Subject:
 
     @cached_property
     def edits(self) -> list[dict[str, Any]]:
-        """New objects, each with a stored row less its first attribute."""
+        """New objects with shortened stored rows. An empty one would gain an edge for each root."""
         rows = list(self.mapping.values())
         chosen = rows[:: len(rows) // _EDITS + 1]
-        return [{"object": f"new {n}", "attributes": row[1:]} for n, row in enumerate(chosen)]
+        return [
+            {"object": f"new {n}", "attributes": row[1:] or row} for n, row in enumerate(chosen)
+        ]
 
     def edit_file(self) -> Path:
         return self._json_lines("edits.jsonl", lambda: self.edits)

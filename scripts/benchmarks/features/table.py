@@ -44,7 +44,7 @@ def _walk(*fields: str) -> Work:
 
 def _load_filled(s: Subject) -> Run:
     """Replace every tenth row by a shorter one."""
-    rows = {name: row[1:] for name, row in list(s.mapping.items())[::10]}
+    rows = {name: row[1:] or row for name, row in list(s.mapping.items())[::10]}
     return partial(s.opened(s.copy()).load, Context(s.mapping | rows))
 
 
