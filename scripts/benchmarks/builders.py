@@ -9,9 +9,10 @@ import click
 
 from aocstore import Context, aoc_poset
 from aocstore.builders import INDEPENDENT
-from scripts.benchmarks import fca4j, inputs
+from scripts.benchmarks import fca4j, inputs, options
 from scripts.benchmarks.fingerprint import fingerprint
 from scripts.benchmarks.limited import Measured, race_limit
+from scripts.benchmarks.ratios import summary
 from scripts.benchmarks.timing import best_of
 
 _OURS = ("auto", *fca4j.ALGORITHMS)
@@ -31,10 +32,10 @@ class _Row(NamedTuple):
 
 
 @click.command(help=f"{__doc__} FILES are contexts to measure besides the paper's random grid.")
-@click.argument("files", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@options.files
 @click.option("--grid/--no-grid", default=True, help="Include the random grid.")
-@click.option("--only", multiple=True, metavar="PATTERN", help="Keep inputs such as '5000x*@0.5'.")
-@click.option("--skip", multiple=True, metavar="PATTERN", help="Leave out inputs such as retail.")
+@options.only
+@options.skip
 @click.option(
     "--algorithm",
     "algorithms",
@@ -43,14 +44,8 @@ class _Row(NamedTuple):
     default=_OURS,
     help="Ours to time; all by default, but ares only on FILES.",
 )
-@click.option("--budget", default=0.05, show_default=True, help="Seconds of repeats for each time.")
-@click.option(
-    "--limit",
-    type=click.FloatRange(0.001),
-    default=5.0,
-    show_default=True,
-    help="Seconds after which a run of the peer is stopped, and counts as a lower bound.",
-)
+@options.budget(0.05)
+@options.limit(5.0)
 def main(
     files: list[Path],
     grid: bool,
@@ -147,14 +142,7 @@ def _summary(pairs: dict[str, tuple[float, Measured]]) -> list[str]:
         name: run.seconds / ours for name, (ours, run) in pairs.items() if name not in trivial
     }
     bounds = {name for name in ratios if pairs[name][1].is_bound}
-    lines = []
-    if ratios:
-        worst = min(ratios, key=ratios.__getitem__)
-        lines.append(
-            f"geometric mean {'>' * bool(bounds)}{geometric_mean(ratios.values()):.1f}x on "
-            f"{len(ratios)} inputs{f' ({len(bounds)} past the limit)' * bool(bounds)}, "
-            f"lowest {'>' * (worst in bounds)}{ratios[worst]:.1f}x on {worst}"
-        )
+    lines = [summary(ratios, bounds)] if ratios else []
     if trivial:
         slowest = max(trivial, key=trivial.__getitem__)
         lines.append(

@@ -4,13 +4,13 @@ from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from statistics import geometric_mean
 
 import click
 
 from aocstore import Context, count_concepts
 from aocstore.lattices import cbo
-from scripts.benchmarks import inputs
+from scripts.benchmarks import inputs, options
+from scripts.benchmarks.ratios import summary
 from scripts.benchmarks.timing import Timed, best_of
 
 _WORKERS = (1, 2)
@@ -23,12 +23,12 @@ _RANDOM = [(100, 100, 0.4), (1000, 50, 0.2), (5000, 20, 0.5), (100, 2000, 0.1)]
     "Write FILE:N for the concepts with at least N objects."
 )
 @click.argument("files", nargs=-1)
-@click.option("--random/--no-random", default=True, help="Include the random tables.")
-@click.option("--budget", default=0.3, show_default=True, help="Seconds of repeats for each time.")
+@options.random
+@options.budget(0.3)
 def main(files: list[str], random: bool, budget: float) -> None:
     jobs = [_job(file) for file in files]
     if random:
-        jobs += [("{}x{}@{}".format(*shape), inputs.uniform(*shape), 0) for shape in _RANDOM]
+        jobs += [(name, make(), 0) for name, make in inputs.tables(_RANDOM).items()]
     has_peer = find_spec("fim") is not None
     if not has_peer:
         click.echo("pyfim is not installed, so there is nothing to compare with: pip install pyfim")
@@ -57,11 +57,7 @@ def main(files: list[str], random: bool, budget: float) -> None:
             raise click.ClickException(f"the counts on {name} differ: {sorted(counts)}")
     for workers, by_name in ratios.items():
         if by_name:
-            worst = min(by_name, key=by_name.__getitem__)
-            click.echo(
-                f"workers={workers}: geometric mean {geometric_mean(by_name.values()):.1f}x on "
-                f"{len(by_name)} inputs, lowest {by_name[worst]:.1f}x on {worst}"
-            )
+            click.echo(f"workers={workers}: {summary(by_name)}")
 
 
 def _job(argument: str) -> tuple[str, Context, int]:

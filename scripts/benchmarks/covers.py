@@ -3,14 +3,14 @@
 import hashlib
 from functools import partial
 from pathlib import Path
-from statistics import geometric_mean
 
 import click
 import numpy as np
 
 from aocstore import Context, lattice
 from aocstore.poset import Diagram
-from scripts.benchmarks import fca4j, inputs
+from scripts.benchmarks import fca4j, inputs, options
+from scripts.benchmarks.ratios import summary
 from scripts.benchmarks.timing import best_of
 
 _TABLES = [
@@ -25,25 +25,19 @@ _TABLES = [
 
 
 @click.command(help=f"{__doc__} FILES are contexts to measure besides some random tables.")
-@click.argument("files", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--random/--no-random", default=True, help="Include the random tables.")
-@click.option("--only", multiple=True, metavar="PATTERN", help="Keep inputs such as '*@0.5'.")
-@click.option("--skip", multiple=True, metavar="PATTERN", help="Leave out inputs such as retail.")
-@click.option("--budget", default=0.2, show_default=True, help="Seconds of repeats for each time.")
-@click.option(
-    "--limit",
-    type=click.FloatRange(0.001),
-    default=30.0,
-    show_default=True,
-    help="Seconds after which a run of the peer is stopped, and counts as a lower bound.",
-)
+@options.files
+@options.random
+@options.only
+@options.skip
+@options.budget(0.2)
+@options.limit(30.0)
 def main(
     files: list[Path], random: bool, only: list[str], skip: list[str], budget: float, limit: float
 ) -> None:
     peer = fca4j.from_environment()
     if peer is None:
         click.echo(f"No peer: set {fca4j.VARIABLE} to FCA4J's native library to compare with it.")
-    tables = {"{}x{}@{}".format(*shape): partial(inputs.uniform, *shape) for shape in _TABLES}
+    tables = inputs.tables(_TABLES)
     chosen = inputs.selected(inputs.files(files) | (tables if random else {}), only, skip)
     lattice(Context({"g": ["a"], "h": ["b"]}))  # loads the kernels
     headings = f"{'input':18}{'concepts':>11}{'edges':>12}{'ms':>10}"
@@ -65,12 +59,8 @@ def main(
             line += f"{sign}{ratios[name]:.1f}x".rjust(9)
         click.echo(line)
     if ratios:
-        worst = min(ratios, key=ratios.__getitem__)
-        click.echo(
-            f"\nGeometric mean {'>' * bool(bounds)}{geometric_mean(ratios.values()):.1f}x, "
-            f"lowest {'>' * (worst in bounds)}{ratios[worst]:.1f}x on {worst}. "
-            f"The {len(ratios) - len(bounds)} finished pairs of results agree."
-        )
+        click.echo(f"\n{summary(ratios, bounds)}")
+        click.echo(f"The {len(ratios) - len(bounds)} finished pairs of results agree.")
 
 
 def _fingerprint(diagram: Diagram) -> bytes:

@@ -14,16 +14,16 @@ import click
 
 import aocstore
 from aocstore.directory import Component, Directory, read_components
-from scripts.benchmarks import streams
+from scripts.benchmarks import options, streams
 from scripts.benchmarks.floor import AOCSTORE, IMPORTS, commit_floor, run_process
 from scripts.benchmarks.timing import best_of
 
 
 @click.command(help=f"{__doc__} FILE is gzipped JSON Lines of components.")
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", type=options.FILE)
 @click.option("--large", default="libssl3", show_default=True, help="One with a large impact.")
-@click.option("--count", default=500, show_default=True, help="Calls of each kind.")
-@click.option("--folder", default=".", show_default=True, help="On a real disk, not in memory.")
+@options.count
+@options.folder
 def main(file: Path, large: str, count: int, folder: str) -> None:
     sample = random.Random(1).sample(read_components(file), count)
     parsing = best_of(partial(_parse, file), 1).seconds

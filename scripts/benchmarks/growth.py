@@ -7,13 +7,13 @@ from functools import partial
 import click
 
 from aocstore import Context, aoc_poset
-from scripts.benchmarks import inputs
+from scripts.benchmarks import inputs, options
 from scripts.benchmarks.timing import best_of
 
 
 @click.command(help=__doc__)
 @click.option("--attributes", default=50_000, show_default=True, help="How many to draw from.")
-@click.option("--budget", default=2.0, show_default=True, help="Seconds of repeats for each time.")
+@options.budget(2.0)
 def main(attributes: int, budget: float) -> None:
     aoc_poset(Context({}))  # loads the kernels
     times = []

@@ -23,12 +23,13 @@ def files(paths: Iterable[Path]) -> Inputs:
     return {path.name.partition(".")[0]: partial(aocstore.read, path) for path in paths}
 
 
+def tables(shapes: Iterable[tuple[int, int, float]]) -> Inputs:
+    """Name a random table for each height, width and density."""
+    return {"{}x{}@{}".format(*shape): partial(uniform, *shape) for shape in shapes}
+
+
 def grid() -> Inputs:
-    return {
-        f"{height}x{width}@{density}": partial(uniform, height, width, density)
-        for height, width in _SHAPES
-        for density in DENSITIES
-    }
+    return tables((*shape, density) for shape in _SHAPES for density in DENSITIES)
 
 
 def selected(inputs: Inputs, only: list[str], skip: list[str]) -> Inputs:

@@ -10,15 +10,15 @@ from functools import partial, reduce
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from statistics import geometric_mean
 from typing import Any
 
 import click
 
 import aocstore
 from aocstore import Context
-from scripts.benchmarks import inputs
+from scripts.benchmarks import inputs, options
 from scripts.benchmarks.limited import Measured, best_within
+from scripts.benchmarks.ratios import summary
 
 Runs = dict[str, Callable[[], int]]
 
@@ -26,24 +26,19 @@ _RANDOM = [(100, 100, 0.25), (1000, 30, 0.3), (30, 1000, 0.2), (200, 20, 0.7), (
 
 
 @click.command(help=f"{__doc__}\nFILES are contexts to measure besides some random ones.")
-@click.argument("files", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--random/--no-random", default=True, help="Include the random contexts.")
-@click.option("--budget", default=0.2, show_default=True, help="Seconds of repeats for each time.")
-@click.option(
-    "--limit",
-    type=click.FloatRange(0.001),
-    default=20.0,
-    show_default=True,
-    help="Seconds after which a run is stopped, and counts as a lower bound.",
-)
+@options.files
+@options.random
+@options.budget(0.2)
+@options.limit(20.0, "a run")
 def main(files: list[Path], random: bool, budget: float, limit: float) -> None:
     has_peer = find_spec("odis") is not None
     if not has_peer:
         click.echo("odis is missing, so only our times follow; pip install odis-python adds it")
-    shapes = {"{}x{}@{}".format(*shape): partial(inputs.uniform, *shape) for shape in _RANDOM}
+    shapes = inputs.tables(_RANDOM)
     for warm_up in _ours(inputs.uniform(9, 9, 0.5)).values():
         warm_up()
     ratios: dict[str, dict[str, float]] = {"count": {}, "named": {}}
+    bounds: dict[str, set[str]] = {task: set() for task in ratios}
     heads = "count", "odis", "ratio", "named", "odis", "ratio", "lindig"
     click.echo(_line("times in ms", "concepts", *heads))
     measure = partial(best_within, fingerprint=lambda n: b"%d" % n, budget=budget, limit=limit)
@@ -59,17 +54,15 @@ def main(files: list[Path], random: bool, budget: float, limit: float) -> None:
             ratio = ""
             if rival and not ours[task].is_bound:
                 ratios[task][name] = rival.seconds / ours[task].seconds
+                if rival.is_bound:
+                    bounds[task].add(name)
                 ratio = f"{'>' * rival.is_bound}{ratios[task][name]:.1f}x"
             cells += [_time(ours[task]), _time(rival) if rival else "", ratio]
         count = (ours["count"].fingerprint or b"?").decode()
         click.echo(_line(name, count, *cells, _time(ours["lindig"])))
     for task, found in ratios.items():
         if found:
-            worst = min(found, key=found.__getitem__)
-            click.echo(
-                f"{task}: geometric mean {geometric_mean(found.values()):.1f}x on {len(found)} "
-                f"inputs, lowest {found[worst]:.1f}x on {worst}"
-            )
+            click.echo(f"{task}: {summary(found, bounds[task])}")
 
 
 def _ours(context: Context) -> Runs:

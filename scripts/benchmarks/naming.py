@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 import aocstore
+from scripts.benchmarks import options
 from scripts.benchmarks.floor import AOCSTORE, run_process
 from scripts.benchmarks.timing import best_of
 
@@ -16,7 +17,7 @@ _SAMPLE_STEP = 20  # The plain work is timed on every 20th concept, to keep it i
 
 
 @click.command(help=__doc__)
-@click.argument("files", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@options.files
 def main(files: list[Path]) -> None:
     headings = ("concepts", "library, s", "frozensets", "command, s", "start-up", "json.dumps")
     click.echo(f"{'input':18}" + "".join(f"{heading:>12}" for heading in headings))

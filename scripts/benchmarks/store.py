@@ -14,7 +14,7 @@ import click
 
 import aocstore
 from aocstore import Context, Store
-from scripts.benchmarks import fca4j, inputs, streams
+from scripts.benchmarks import fca4j, inputs, options, streams
 from scripts.benchmarks.floor import AOCSTORE, IMPORTS, bare_load, commit_floor, run_process
 from scripts.benchmarks.timing import best_of
 
@@ -23,11 +23,11 @@ _PEER_BUILDERS = ("hermes", "ceres", "pluton")
 
 
 @click.command(help=f"{__doc__} FILES are JSON Lines or FIMI.")
-@click.argument("files", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@options.files
 @click.option("--zipf", type=int, multiple=True, metavar="N", help="Add N random sparse objects.")
-@click.option("--count", default=500, show_default=True, help="Calls of each kind.")
+@options.count
 @click.option("--awkward", is_flag=True, help="Add edits with unused, common and no attributes.")
-@click.option("--folder", default=".", show_default=True, help="On a real disk, not in memory.")
+@options.folder
 @click.option("--limit", default=2.0, show_default=True, help="Seconds for each rebuild by FCA4J.")
 def main(
     files: list[Path], zipf: list[int], count: int, awkward: bool, folder: str, limit: float
