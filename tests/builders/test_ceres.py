@@ -1,20 +1,16 @@
-import subprocess
-import sys
-import tracemalloc
-
 import numpy as np
 import pytest
 from hypothesis import given
-from hypothesis import strategies as st
 
 import aocstore
 from aocstore.builders import ceres
 from aocstore.kernels import threads
 from aocstore.packed import Packed
 from scripts.benchmarks.inputs import uniform, zipf
-from tests.builders.test_hermes import tables
-from tests.cases import CASES, DATA, EXPECTED, ROOT, needs_data
-from tests.oracle import by_definition, described, digest
+from tests.builders.relations import AROUND_A_WORD, small_tables, tables_around_a_word, true_poset
+from tests.cases import CASES
+from tests.memory import traced
+from tests.oracle import described, digest
 
 
 def every_route(context):
@@ -27,8 +23,7 @@ def every_route(context):
 
 def assert_defined_poset(cells):
     context = aocstore.Context.from_array(cells)
-    rows = {name: context.intent([name]) for name in context.objects}
-    expected = by_definition(rows, context.attributes)
+    expected = true_poset(cells)
     for poset in every_route(context):
         assert described(poset) == expected
         assert all(parent < child for child, parent in poset.edges())
@@ -43,18 +38,18 @@ def test_every_route_gives_the_known_orders(case):
     assert set(map(digest, every_route(case.context()))) == {case.digest}
 
 
-@given(tables(st.integers(0, 9), st.integers(0, 9)))
+@given(small_tables)
 def test_small_tables_match_the_oracle(cells):
     assert_defined_poset(cells)
 
 
-@given(tables(st.integers(1, 12), st.sampled_from([63, 64, 65, 127, 128, 129])))
+@given(tables_around_a_word)
 def test_lines_that_end_near_a_word_match_the_oracle(cells):
     assert_defined_poset(cells)
 
 
 @pytest.mark.parametrize("density", [0.03, 0.97])
-@pytest.mark.parametrize("width", [63, 64, 65, 127, 128, 129])
+@pytest.mark.parametrize("width", AROUND_A_WORD)
 def test_signatures_that_end_near_a_word_match_the_oracle(width, density):
     drawn = np.random.default_rng(width).random((40, width)) < density
     assert_defined_poset(np.vstack([np.eye(width, dtype=bool), drawn]))
@@ -87,26 +82,5 @@ def test_the_intents_of_groups_resume_where_their_output_was_full(monkeypatch):
 def test_memory_stays_linear_on_sparse_data():
     context = zipf(100_000, 20_000)
     ceres.load_kernels()
-    tracemalloc.start()
-    ceres.build(context)
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
+    _, peak = traced(lambda: ceres.build(context))
     assert peak < 100 * context.incidence_count
-
-
-def test_it_imports_no_other_builder():
-    script = """
-import sys
-import aocstore
-
-aocstore.aoc_poset(aocstore.Context({"owl": ["flies"]}), "ceres")
-print(*{name.split(".")[2] for name in sys.modules if name.startswith("aocstore.builders.")})
-"""
-    assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT).split() == [b"ceres"]
-
-
-@needs_data
-@pytest.mark.parametrize("name", EXPECTED)
-def test_real_data_gives_the_recorded_digest(name):
-    poset = aocstore.aoc_poset(aocstore.read(DATA / name), "ceres")
-    assert digest(poset) == EXPECTED[name]["aoc_digest"]

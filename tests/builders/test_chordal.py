@@ -1,5 +1,4 @@
 import pickle
-import tracemalloc
 from itertools import combinations, product
 
 import numpy as np
@@ -12,7 +11,12 @@ from aocstore import Context, NotChordalError, aoc_poset
 from aocstore.builders.chordal import lexical
 from aocstore.kernels import threads
 from scripts.benchmarks.inputs import uniform, zipf
+from tests.builders.relations import (
+    AROUND_A_WORD,
+    true_poset,
+)
 from tests.cases import CASES, rows_of
+from tests.memory import traced
 from tests.oracle import by_definition, described, digest
 
 seeds = st.integers(0, 2**32).map(np.random.default_rng)
@@ -82,8 +86,7 @@ def has_chordless_cycle(cells):
 
 def assert_as_defined(cells):
     context = Context.from_array(cells)
-    rows = {name: context.intent([name]) for name in context.objects}
-    assert described(aoc_poset(context, "chordal")) == by_definition(rows, context.attributes)
+    assert described(aoc_poset(context, "chordal")) == true_poset(cells)
 
 
 def assert_refused_with_a_gamma(context):
@@ -118,7 +121,7 @@ def test_small_relations_give_the_poset_of_the_definition(cells):
     assert_as_defined(cells)
 
 
-@given(chordal_tables(st.integers(1, 30), st.sampled_from([63, 64, 65, 127, 128, 129])))
+@given(chordal_tables(st.integers(1, 30), st.sampled_from(AROUND_A_WORD)))
 def test_widths_around_a_word_give_the_poset_of_the_definition(cells):
     assert_as_defined(cells)
 
@@ -154,10 +157,7 @@ def test_a_large_tree_takes_linear_memory():
     count = 100_000
     context = Context({str(n): ["hub", str(n)] for n in range(count)})
     aoc_poset(Context({}), "chordal")
-    tracemalloc.start()
-    poset = aoc_poset(context, "chordal")
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    poset, peak = traced(lambda: aoc_poset(context, "chordal"))
     assert (len(poset), poset.edge_count) == (count + 1, count)
     assert peak < 500 * count
 

@@ -1,9 +1,6 @@
-import tracemalloc
-
 import numpy as np
 import pytest
 from hypothesis import given
-from hypothesis import strategies as st
 
 import aocstore
 from aocstore.builders import hermes
@@ -11,8 +8,10 @@ from aocstore.builders.hermes import dense
 from aocstore.kernels import threads
 from aocstore.packed import Packed, word_count
 from scripts.benchmarks.inputs import uniform, zipf
-from tests.cases import CASES, DATA, EXPECTED, needs_data
-from tests.oracle import by_definition, described, digest
+from tests.builders.relations import arrays, small_tables, tables_around_a_word, true_poset
+from tests.cases import CASES
+from tests.memory import traced
+from tests.oracle import described, digest
 
 
 def _bits(context, dual):
@@ -43,30 +42,9 @@ def build(route, context):
     return aocstore.Poset(context, ROUTES[route](context))
 
 
-def arrays(diagram):
-    return [part.tolist() for part in (*diagram[:2], *diagram.covers)]
-
-
 def assert_as_defined(route, cells):
     context = aocstore.Context.from_array(cells)
-    rows = {str(g): [str(m) for m in np.flatnonzero(row)] for g, row in enumerate(cells)}
-    assert described(build(route, context)) == by_definition(rows, context.attributes)
-
-
-@st.composite
-def tables(draw, heights, widths):
-    """Draw tables with equal, nested, empty and full lines on both sides."""
-    shape = draw(heights), draw(widths)
-    generator = np.random.default_rng(draw(st.integers(0, 2**32)))
-    cells = generator.random(shape) < draw(st.sampled_from([0.03, 0.3, 0.5, 0.9, 0.98]))
-    for lines in (cells, cells.T) if cells.size else ():
-        positions = st.integers(0, len(lines) - 1)
-        for kind, target, source in draw(
-            st.lists(st.tuples(st.integers(0, 4), positions, positions), max_size=4)
-        ):
-            line, other = lines[target], lines[source]
-            line[:] = [False, True, other, line & other, line | other][kind]
-    return cells.T if draw(st.booleans()) else cells
+    assert described(build(route, context)) == true_poset(cells)
 
 
 @every_route
@@ -78,12 +56,12 @@ def test_known_orders(route, name):
 
 
 @every_route
-@given(tables(st.integers(0, 9), st.integers(0, 9)))
+@given(small_tables)
 def test_small_tables_give_the_poset_of_the_definition(route, cells):
     assert_as_defined(route, cells)
 
 
-@given(tables(st.integers(1, 12), st.sampled_from([63, 64, 65, 127, 128, 129])))
+@given(tables_around_a_word)
 def test_widths_around_a_word_give_the_poset_of_the_definition(cells):
     for route in ROUTES:
         assert_as_defined(route, cells)
@@ -139,10 +117,7 @@ def test_a_large_diagonal_gets_no_dense_matrix():
     names = list(map(str, range(100_000)))
     context = aocstore.Context({name: [name] for name in names})
     aocstore.aoc_poset(aocstore.Context({}))
-    tracemalloc.start()
-    poset = aocstore.aoc_poset(context)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    poset, peak = traced(lambda: aocstore.aoc_poset(context))
     assert (len(poset), poset.edge_count) == (100_000, 0)
     assert peak < 100_000**2 / 8 / 10
 
@@ -153,11 +128,3 @@ def test_kernels_resume_where_their_output_was_full(monkeypatch, route):
     expected = arrays(ROUTES[route](context))
     monkeypatch.setattr(threads, "EFFORT", 0)
     assert arrays(ROUTES[route](context)) == expected
-
-
-@needs_data
-@pytest.mark.parametrize("name", EXPECTED)
-def test_real_data(name):
-    poset = aocstore.aoc_poset(aocstore.read(DATA / name), "hermes")
-    expected = [EXPECTED[name][key] for key in ("aoc_concepts", "aoc_edges", "aoc_digest")]
-    assert [len(poset), poset.edge_count, digest(poset)] == expected

@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import aocstore
-from aocstore.builders import ALGORITHMS
+from aocstore.builders import ALGORITHMS, INDEPENDENT
 from scripts.benchmarks.inputs import uniform, zipf
-from tests.cases import CASES, ROOT
+from tests.cases import CASES, DATA, EXPECTED, ROOT, needs_data
 from tests.oracle import digest
 
 
@@ -70,3 +70,25 @@ for context in [uniform(9, 200, 0.5), uniform(300, 100, 0.01), zipf(30_000, 5000
 assert {len(kernel.signatures) for kernel in kernels} == {1}
 """
     subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
+
+
+@pytest.mark.parametrize("algorithm", INDEPENDENT)
+def test_an_independent_builder_imports_no_other(algorithm):
+    script = """
+import sys
+import aocstore
+
+aocstore.aoc_poset(aocstore.Context({"owl": ["flies"]}), sys.argv[1])
+print(*{name.split(".")[2] for name in sys.modules if name.startswith("aocstore.builders.")})
+"""
+    command = [sys.executable, "-c", script, algorithm]
+    assert subprocess.check_output(command, cwd=ROOT, text=True).split() == [algorithm]
+
+
+@needs_data
+@pytest.mark.parametrize("algorithm", [*INDEPENDENT, "ares"])
+@pytest.mark.parametrize("name", EXPECTED)
+def test_real_data(name, algorithm):
+    poset = aocstore.aoc_poset(aocstore.read(DATA / name), algorithm)
+    expected = [EXPECTED[name][key] for key in ("aoc_concepts", "aoc_edges", "aoc_digest")]
+    assert [len(poset), poset.edge_count, digest(poset)] == expected

@@ -1,11 +1,6 @@
-import subprocess
-import sys
-import tracemalloc
-
 import numpy as np
 import pytest
 from hypothesis import given
-from hypothesis import strategies as st
 
 import aocstore
 from aocstore.builders import pluton
@@ -14,9 +9,16 @@ from aocstore.builders.pluton.tom_thumb import tom_thumb
 from aocstore.family import Family
 from aocstore.packed import Packed
 from scripts.benchmarks.inputs import uniform, zipf
-from tests.builders.test_hermes import arrays, tables
-from tests.cases import CASES, DATA, EXPECTED, ROOT, needs_data
-from tests.oracle import by_definition, described, digest
+from tests.builders.relations import (
+    AROUND_A_WORD,
+    arrays,
+    small_tables,
+    tables_around_a_word,
+    true_poset,
+)
+from tests.cases import CASES
+from tests.memory import traced
+from tests.oracle import described, digest
 
 ROUTES = {
     "bits": lambda rows, width: pluton.from_bits(Packed.of(rows, width)),
@@ -24,16 +26,15 @@ ROUTES = {
     "columns": lambda rows, width: pluton.from_indices(rows, width, dual=True),
 }
 every_route = pytest.mark.parametrize("route", ROUTES)
-small_tables = tables(st.integers(0, 9), st.integers(0, 9))
 
 
 def build(route, context):
     return aocstore.Poset(context, ROUTES[route](context.rows, len(context.attributes)))
 
 
-def check_against_the_oracle(context):
-    rows = {name: context.intent([name]) for name in context.objects}
-    definition = by_definition(rows, context.attributes)
+def check_against_the_oracle(cells):
+    context = aocstore.Context.from_array(cells)
+    definition = true_poset(cells)
     for route in ROUTES:
         poset = build(route, context)
         assert described(poset) == definition, route
@@ -48,23 +49,23 @@ def test_known_orders(route, name):
 
 @given(small_tables)
 def test_small_tables(cells):
-    check_against_the_oracle(aocstore.Context.from_array(cells))
+    check_against_the_oracle(cells)
 
 
-@given(tables(st.integers(1, 12), st.sampled_from([63, 64, 65, 127, 128, 129])))
+@given(tables_around_a_word)
 def test_widths_around_a_word(cells):
-    check_against_the_oracle(aocstore.Context.from_array(cells))
+    check_against_the_oracle(cells)
 
 
 @pytest.mark.parametrize("words_per_object", [1, 8])
-@pytest.mark.parametrize("labels", [63, 64, 65, 127, 128, 129])
+@pytest.mark.parametrize("labels", AROUND_A_WORD)
 def test_extents_that_end_around_a_word(monkeypatch, labels, words_per_object):
     monkeypatch.setattr(order, "WORDS_PER_OBJECT", words_per_object)
     # Counting in binary gives exactly so many different rows, the empty one among them.
     cells = np.arange(labels)[:, None] >> np.arange(8) & 1
     rare = np.random.default_rng(labels).random((labels, 30)) < 0.02
     rare[0] = False
-    check_against_the_oracle(aocstore.Context.from_array(np.hstack([cells, rare])))
+    check_against_the_oracle(np.hstack([cells, rare]))
 
 
 @given(small_tables)
@@ -106,28 +107,7 @@ def test_a_long_path_takes_linear_memory():
     length = 100_000
     rows = Family.of([[n, n + 1] for n in range(length)])
     pluton.load_kernels()
-    tracemalloc.start()
-    try:
-        covers = pluton.from_indices(rows, length + 1, dual=False).covers
-        assert tracemalloc.get_traced_memory()[1] < 400 * length
-    finally:
-        tracemalloc.stop()
+    diagram, peak = traced(lambda: pluton.from_indices(rows, length + 1, dual=False))
+    assert peak < 400 * length
+    covers = diagram.covers
     assert (covers.length, len(covers.items)) == (2 * length - 1, 2 * length - 2)
-
-
-def test_pluton_loads_nothing_of_hermes():
-    script = """
-import sys, aocstore
-aocstore.aoc_poset(aocstore.Context({"duck": ["swims"]}), "pluton")
-assert "aocstore.builders.hermes" not in sys.modules
-"""
-    subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
-
-
-@needs_data
-@pytest.mark.parametrize("name", EXPECTED)
-def test_real_data(name):
-    assert (
-        digest(aocstore.aoc_poset(aocstore.read(DATA / name), "pluton"))
-        == (EXPECTED[name]["aoc_digest"])
-    )
