@@ -6,6 +6,7 @@ from aocstore.classes import tables
 from aocstore.classes.findings import Finding, find
 from aocstore.classes.hierarchy import Hierarchy, Node
 from aocstore.drawing import graphviz
+from aocstore.drawing.theme import FAINT, FONT, LINE, PLAIN_FILL
 from aocstore.errors import UnknownNameError
 from aocstore.formats.labels import escaped, one_line
 from aocstore.formats.targets import check_apart
@@ -15,9 +16,8 @@ from aocstore.store import Store
 
 MAX_COPIES, MAX_MEMBERS = 8, 6
 
-_LINE, _FAINT, _NEW = "#7d8794", "#566170", "#2b7a3d"
-_COPY_FILL, _HOME_FILL = "#fbdcd3", "#d6efd9"
-_FONT = 'fontname="DejaVu Sans,Verdana,sans-serif"'
+_NEW, _COPY_FILL, _HOME_FILL = "#2b7a3d", "#fbdcd3", "#d6efd9"
+_FONT = f'fontname="{FONT}"'
 
 
 def draw(
@@ -58,8 +58,8 @@ def _graph(hierarchy: Hierarchy, finding: Finding) -> Iterator[str]:
     rest = f", without {more:,} more" if more else ""
     verdict = "safe" if finding.safe else "blocked"
 
-    yield f'digraph classes {{ graph [{_FONT}, fontsize=13, color="{_LINE}", bgcolor=white]'
-    yield f'node [shape=plain, {_FONT}, fontsize=11] edge [dir=back, color="{_LINE}"]'
+    yield f'digraph classes {{ graph [{_FONT}, fontsize=13, color="{LINE}", bgcolor=white]'
+    yield f'node [shape=plain, {_FONT}, fontsize=11] edge [dir=back, color="{LINE}"]'
     yield "edge [arrowtail=empty]"
     sides = [
         (f"Today{rest}", today, dict.fromkeys(holders, _COPY_FILL)),
@@ -91,12 +91,12 @@ def _box(node: Node, members: tuple[str, ...], fill: str | None) -> str:
     module, _, name = node.name.rpartition(".")
     title = f"<b>{escaped(one_line(name or node.name))}</b>"
     if module:
-        title += f'<br/><font point-size="8" color="{_FAINT}">{escaped(one_line(module))}</font>'
-    rows = f'<tr><td bgcolor="#f1f3f5">{title}</td></tr>'
+        title += f'<br/><font point-size="8" color="{FAINT}">{escaped(one_line(module))}</font>'
+    rows = f'<tr><td bgcolor="{PLAIN_FILL}">{title}</td></tr>'
     if fill:
         lines = [escaped(one_line(member)) for member in members[:MAX_MEMBERS]]
         if len(members) > MAX_MEMBERS:
             lines.append(f"+{len(members) - MAX_MEMBERS:,} more")
         rows += f'<tr><td bgcolor="{fill}" balign="left">{"<br/>".join(lines)}</td></tr>'
-    frame = f'border="1" color="{_LINE}" cellborder="0" cellspacing="0" cellpadding="5"'
+    frame = f'border="1" color="{LINE}" cellborder="0" cellspacing="0" cellpadding="5"'
     return f"<<table {frame}>{rows}</table>>"

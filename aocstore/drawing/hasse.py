@@ -5,20 +5,15 @@ from heapq import nsmallest
 from typing import NamedTuple
 
 from aocstore.drawing.scene import Scene
+from aocstore.drawing.theme import FAINT, FONT, LINE, PLAIN_FILL
 from aocstore.formats.labels import escaped, one_line
 from aocstore.poset import Concept
 
-# The page shows through, so all text has a fill behind it, and lines are a middle grey.
-_LINE = "#7d8794"
 _FOCUS = "#e0532f"
-_FAINT = "#566170"
-_PLAIN_FILL = "#f1f3f5"
-# A viewer may lack the font that sized the boxes, and these two are about equally wide.
-_FONT = "DejaVu Sans,Verdana,sans-serif"
 _HEADER = f"""digraph "Hasse diagram" {{
 graph [bgcolor=transparent, nodesep=0.25, pad=0.1, mclimit=4]
-node [shape=plain, fontname="{_FONT}", fontsize=11]
-edge [dir=none, color="{_LINE}"]"""
+node [shape=plain, fontname="{FONT}", fontsize=11]
+edge [dir=none, color="{LINE}"]"""
 
 
 class _Style(NamedTuple):
@@ -50,8 +45,8 @@ def _statements(scene: Scene, names: int) -> Iterator[str]:
         for concept_id, count in hidden.items():
             if count:
                 stub = f"{side}{concept_id}"
-                cell = _cell([_note(f"+{count:,} more")], _PLAIN_FILL, _FAINT)
-                yield f"{stub} [label={_table([cell], 0, _LINE)}]"
+                cell = _cell([_note(f"+{count:,} more")], PLAIN_FILL, FAINT)
+                yield f"{stub} [label={_table([cell], 0, LINE)}]"
                 yield edge.format(stub=stub, concept=concept_id) + " [style=dashed]"
 
 
@@ -63,11 +58,11 @@ def _node(concept: Concept, scene: Scene, names: int) -> str:
         if own
     ]
     if scene.shows_support:
-        cells.append(_cell([_note(f"support {len(concept.extent):,}")], _PLAIN_FILL, _FAINT))
+        cells.append(_cell([_note(f"support {len(concept.extent):,}")], PLAIN_FILL, FAINT))
     if not cells:
-        return f'shape=point, width=0.11, color="{_LINE}"'
+        return f'shape=point, width=0.11, color="{LINE}"'
     is_focus = any(scene.focus in own for own, _ in parts)
-    return f"label={_table(cells, 2, _FOCUS) if is_focus else _table(cells, 1, _LINE)}"
+    return f"label={_table(cells, 2, _FOCUS) if is_focus else _table(cells, 1, LINE)}"
 
 
 def _lines(own: frozenset[str], style: _Style, most: int, focus: str | None) -> list[str]:
@@ -83,7 +78,7 @@ def _lines(own: frozenset[str], style: _Style, most: int, focus: str | None) -> 
 
 
 def _note(text: str) -> str:
-    return f'<font color="{_FAINT}" point-size="9">{text}</font>'
+    return f'<font color="{FAINT}" point-size="9">{text}</font>'
 
 
 def _cell(lines: list[str], fill: str, ink: str) -> str:
@@ -97,5 +92,5 @@ def _cell(lines: list[str], fill: str, ink: str) -> str:
 
 
 def _table(cells: list[str], border: int, colour: str) -> str:
-    frame = f'border="{border}" color="{colour}" bgcolor="{_PLAIN_FILL}" cellborder="0"'
+    frame = f'border="{border}" color="{colour}" bgcolor="{PLAIN_FILL}" cellborder="0"'
     return f'<<table {frame} cellspacing="0" cellpadding="4">{"".join(cells)}</table>>'
