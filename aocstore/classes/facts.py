@@ -46,6 +46,8 @@ class Member(TypedDict):
     """The modules that it imports by a relative name."""
     calls: NotRequired[list[Reference]]
     """What its value or its defaults call."""
+    dotted: NotRequired[list[Reference]]
+    """The dotted names that its value or its defaults read."""
     decorators: NotRequired[list[Reference]]
     faults: NotRequired[dict[str, str]]
     """The blockers that need no other file: what the member does, by code."""
@@ -74,6 +76,8 @@ class Class(TypedDict):
     nested: NotRequired[dict[str, Reference]]
     reads: NotRequired[list[str]]
     """The names of the body that statements other than members read."""
+    fields: NotRequired[list[str]]
+    """The bare annotations of a decorated class."""
     assigns: NotRequired[list[str]]
     """Each `x` of `self.x = ...`."""
     patches: NotRequired[list[str]]
@@ -91,6 +95,8 @@ class Module(TypedDict):
     """Star imports are under `ANY_NAME`."""
     patches: list[tuple[int, Reference, str]]
     """The step, the owner and the name of each assignment to an attribute."""
+    local_patches: NotRequired[list[tuple[int, str]]]
+    """For each `variable.x = ...` in a function, the step of the outermost definition, and `x`."""
     exports: NotRequired[list[str]]
     foreign: NotRequired[bool]
     error: NotRequired[str]

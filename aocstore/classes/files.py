@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from aocstore.errors import InputError
 from aocstore.formats.targets import check_path
+from aocstore.formats.text import FilePath
 from aocstore.names import listed, quoted
 
 _MARK = "__init__.py"
@@ -47,7 +48,7 @@ def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
     return lambda path: bool(expression.match(f"/{path}/"))
 
 
-def check_root(path: str | os.PathLike[str]) -> Path:
+def check_root(path: FilePath) -> Path:
     check_path(path)
     root = Path(os.path.realpath(path))
     try:
@@ -61,7 +62,7 @@ def check_root(path: str | os.PathLike[str]) -> Path:
     return root
 
 
-def listing(path: str | os.PathLike[str], exclude: Iterable[str]) -> Listing:
+def listing(path: FilePath, exclude: Iterable[str]) -> Listing:
     root, excluded = check_root(path), matcher(exclude)
     top = _top_package(root) or (None if root.is_dir() else root)
     start = top.parent if top else root

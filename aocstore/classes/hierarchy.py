@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import NamedTuple
 
-from aocstore.classes.facts import Class, Member, Module, Reference, digest
+from aocstore.classes.facts import END, Class, Member, Module, Reference, digest
 from aocstore.classes.resolving import UNRESOLVED, Resolver, Target
 from aocstore.errors import InputError
 from aocstore.names import quoted
@@ -63,8 +63,9 @@ class Hierarchy:
         self._based: set[Node] = set()
         self._following: set[tuple[Node, str]] = set()
         python = [s for s in self.sources if not s.module.keys() & {"error", "foreign"}]
-        modules = {source.module["name"]: source.module for source in python}
-        self.resolver = Resolver(modules, _aliases(python), self._class_at, self._nested)
+        self._modules = {source.module["name"]: source.module for source in python}
+        self._imports: dict[str, set[str]] = {}
+        self.resolver = Resolver(self._modules, _aliases(python), self._class_at, self._nested)
         for source in sorted(self.sources, key=lambda source: "foreign" in source.module):
             self._add(source)
         self.objects = {name: node for name, node in self.nodes.items() if node.is_object}
@@ -92,6 +93,19 @@ class Hierarchy:
             (name, look_up(module, name)) for name in member.get("later", ())
         ]
 
+    def decorators(self, node: Node) -> list[Target]:
+        references = node.facts.get("decorators", []) if node.facts else []
+        return [self.resolve(node, each) for each in references]
+
+    def leads_to(self, start: str, goal: str) -> bool:
+        """Tell whether importing the module `start` takes anything from the module `goal`."""
+        pending, seen = [start], {start}
+        for module in pending:
+            fresh = self._imported_by(module) - seen
+            seen |= fresh
+            pending += fresh
+        return goal in seen
+
     def order(self, node: Node) -> Order:
         """Give the method resolution order, or only the class if it has none."""
         return self.orders.get(node) or (node,)
@@ -102,18 +116,32 @@ class Hierarchy:
 
     @cached_property
     def patched(self) -> dict[Node, set[str]]:
-        """For each class, the names that scanned code assigns on it or deletes."""
+        """For each class, the names that scanned code assigns, deletes or changes on it."""
         found: dict[Node, set[str]] = {}
         for source in self.sources:
             for step, owner, name in source.module["patches"]:
-                target = self.resolver.reference(source.module["name"], owner, step)
-                if target.kind == "class":
-                    found.setdefault(self.nodes[target.name], set()).add(name)
+                if member := self._member_at(source.module["name"], [*owner, name], step):
+                    found.setdefault(member[0], set()).add(member[1])
         for node in self.nodes.values():
             if names := node.listed("patches"):
                 for heir in descendants([node]):  # `cls` may be any of them
                     found.setdefault(heir, set()).update(names)
+            for decorator in self.decorators(node):
+                if decorator.home:  # any variable in it may be the class
+                    inside = self._modules[decorator.home].get("local_patches", ())
+                    names = [name for step, name in inside if step == decorator.step]
+                    found.setdefault(node, set()).update(names)
         return found
+
+    @cached_property
+    def assigned_on_import(self) -> set[tuple[Target, str]]:
+        """Each owner and `x` of an `owner.x = ...` outside functions."""
+        return {
+            (target, name)
+            for module in self._modules.values()
+            for step, owner, name in module["patches"]
+            if step != END and (target := self.resolver.reference(module["name"], owner, step)).name
+        }
 
     @cached_property
     def super_callers(self) -> dict[Node, dict[str, list[str]]]:
@@ -124,6 +152,24 @@ class Hierarchy:
                 for name in member.get("supers", ()):
                     found.setdefault(node, {}).setdefault(name, []).append(caller)
         return found
+
+    def _imported_by(self, module: str) -> set[str]:
+        if module not in self._imports and module in self._modules:
+            facts = self._modules[module]
+            used = [(at, value) for each in facts["bindings"].values() for at, _, value in each]
+            used += [(each["step"], base) for each in facts["classes"] for base in each["bases"]]
+            targets = (self.resolver.base(module, value, at) for at, value in used if at != END)
+            self._imports[module] = {target.module for target in targets} - {""}
+        return self._imports.get(module, set())
+
+    def _member_at(self, module: str, path: Reference, step: int) -> tuple[Node, str] | None:
+        """Give the last class along a dotted name, and the name that follows it."""
+        if path[0] != "generic":
+            for cut in range(len(path) - 1, 1, -1):
+                target = self.resolver.reference(module, path[:cut], step)
+                if target.kind == "class":
+                    return self.nodes[target.name], path[cut]
+        return None
 
     def _add(self, source: Source) -> None:
         module, foreign = source.module, "foreign" in source.module

@@ -9,6 +9,7 @@ from aocstore.classes.normalising import FUNCTIONS, Definition, is_filler, param
 
 ACCESSORS = ("setter", "getter", "deleter")
 _NO_ATTRIBUTES = ("__slots__", "__doc__", "__module__", "__qualname__")
+_OF_EACH_CLASS = frozenset(["__doc__", "__qualname__", "__annotations__", "__firstlineno__"])
 _ASSIGNMENTS = (ast.Assign, ast.AnnAssign, ast.AugAssign)
 
 
@@ -30,8 +31,11 @@ class _Draft:
         calls = syntax.constant_calls(values)
         if calls is None:
             self.fault("shared-state", "makes an object that the classes would share")
-        elif calls:
+            return
+        if calls:
             self.member.setdefault("calls", []).extend(calls)
+        if dotted := syntax.dotted_names(values):
+            self.member.setdefault("dotted", []).extend(dotted)
 
     def finished(self, name: str) -> Member:
         member, definition = self.member, self.definition
@@ -46,6 +50,8 @@ class _Draft:
             self.fault("super", "uses __class__, super with arguments, or a bare super object")
         if private := [n for n in definition.identifiers if n[:2] == "__" and not is_dunder(n)]:
             self.fault("private-name", f"has the mangled name {min(private)}")
+        if own := self.now & _OF_EACH_CLASS:
+            self.fault("class-scope", f"reads the {min(own)} of its class")
         if self.now:
             member["now"] = sorted(self.now)
         if later := definition.later - {"__class__"}:
@@ -74,6 +80,8 @@ class Body:
         if self._evaluates_annotations:
             self._annotations(node)
         if is_filler(node):
+            if "decorators" in self._facts and isinstance(node, ast.AnnAssign):
+                self._facts.setdefault("fields", []).append(syntax.last_name(node.target))
             return
         if isinstance(node, FUNCTIONS):
             if not any(syntax.last_name(each) == "overload" for each in node.decorator_list):
@@ -150,6 +158,8 @@ class Body:
         words = list(map(syntax.last_name, node.decorator_list))
         if words:
             member.setdefault("decorators", []).extend(map(syntax.reference, node.decorator_list))
+        if _keeps_a_table(words):
+            draft.fault("shared-state", "keeps a table that the classes would share")
         if "signature" not in member or not any(word in ACCESSORS for word in words):
             kind: MemberKind = "method"
             if any(word.endswith("property") or word in ACCESSORS for word in words):
@@ -201,6 +211,13 @@ class Body:
             for part in ast.walk(note):
                 if isinstance(part, ast.Name) and part.id in self._drafts:
                     self._reads |= {part.id, name}
+
+
+def _keeps_a_table(decorators: list[str]) -> bool:
+    """A cache is harmless if `self` or `cls` is part of each key."""
+    caches = "cache" in decorators or "lru_cache" in decorators
+    dispatches = "singledispatch" in decorators or "singledispatchmethod" in decorators
+    return dispatches or (caches and "staticmethod" in decorators)
 
 
 def _possible_names(definitions: list[Definition]) -> list[str]:

@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from aocstore.classes.facts import ANY_NAME, is_dunder
+from aocstore.classes.facts import ANY_NAME, Class, is_dunder
 from aocstore.classes.hierarchy import Hierarchy, Node, Order, descendants, linearised
 
 Kind = Literal["delete-override", "pull-up", "extract", "subclass"]
+
+_MIXIN: Class = {"name": "", "line": 0, "step": 0, "bases": [], "members": {}}
 
 
 class Blocker(NamedTuple):
@@ -22,7 +24,7 @@ class _Found(NamedTuple):
     """The result of a lookup."""
 
     passed: tuple[Node, ...]
-    """The classes on the way that may have the name: opaque bases, and conditional definitions."""
+    """The classes on the way that may or may not have the name, such as opaque bases."""
     definition: object
     """Equal for equal definitions, and None if no scanned class has one."""
 
@@ -45,7 +47,7 @@ class Move:
         """The classes that get one of the names; complete once `changed_lookups` has run out."""
         self._left, self._copies = set(leaving), set(self.copies)
         self._declared: tuple[dict[Node, Order | None], ...] = ({}, {})
-        self._home = target or Node("the mixin", leaving[0].facts)
+        self._home = target or Node("the mixin", _MIXIN)
         self._moved = {name: leaving[0].attributes[name] for name in names}
         self._supers = {x for name in names for x in leaving[0].members[name].get("supers", ())}
 
@@ -100,7 +102,7 @@ class Move:
             definition = self._defines(node, name, after)
             if node.facts is None or (
                 node not in self._copies
-                and (name in patched.get(node, ()) or _is_conditional(node, name))
+                and (name in patched.get(node, ()) or _is_uncertain(node, name))
             ):
                 passed.append(node)
             elif definition:
@@ -161,5 +163,8 @@ class Move:
                         yield Blocker("super", f"super().{name} in {where} would change")
 
 
-def _is_conditional(node: Node, name: str) -> bool:
-    return name in node.members and "conditional" in node.members[name].get("faults", ())
+def _is_uncertain(node: Node, name: str) -> bool:
+    """Tell a conditional member, or one that a decorator such as `dataclass` may write."""
+    if name in node.members:
+        return "conditional" in node.members[name].get("faults", ())
+    return bool(node.listed("decorators")) and (is_dunder(name) or name in node.listed("fields"))

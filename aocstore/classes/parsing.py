@@ -139,6 +139,8 @@ class _Reader:
             self._export(call.args[0] if adds else None, extends=True)
 
     def _patch(self, owner: ast.expr, name: str, scope: _Scope) -> None:
+        if scope.local and type(owner) is ast.Name and owner.id != "self":
+            self._module.setdefault("local_patches", []).append((self._step, name))
         if scope.owner and syntax.last_name(owner) in ("cls", "__class__", "type"):
             scope.owner.setdefault("patches", []).append(name)
         elif found := self._reference(owner, scope):

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
+from aocstore.classes.facts import END
 from aocstore.classes.hierarchy import Hierarchy, Node, member_of
 from aocstore.classes.moves import Move
 from aocstore.poset import Concept, Poset
@@ -103,17 +104,19 @@ def _best_base(
 def _globals_reach(hierarchy: Hierarchy, unit: list[str], copies: list[Node], base: Node) -> bool:
     """Tell whether the unit's globals can mean the same in the body of `base`."""
     assert base.facts
-    others = {copy.module for copy in copies} - {base.module}
+    bound, others = hierarchy.resolver.bound, {copy.module for copy in copies} - {base.module}
     for member in map(copies[0].members.__getitem__, unit):
         for name, target in hierarchy.globals_of(copies[0], member):
             if target.home in others:
                 return False  # the base's module would import one that imports it
-            if hierarchy.resolver.bound(base.module, name) not in (None, target):
+            is_read_now = name in member.get("now", ())
+            if is_read_now and name in base.members:
                 return False
-            if name in member.get("now", ()):
-                too_late = target.home == base.module and target.step >= base.facts["step"]
-                if too_late or name in base.members:
-                    return False
+            if bound(base.module, name) is None:
+                if hierarchy.leads_to(target.module, base.module):
+                    return False  # the new import would close a cycle
+            elif bound(base.module, name, base.facts["step"] if is_read_now else END) != target:
+                return False
     return True
 
 

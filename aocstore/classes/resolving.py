@@ -27,6 +27,11 @@ class Target(NamedTuple):
     generic: "Target | None" = None
     """For `Base[T]`, the base."""
 
+    @property
+    def module(self) -> str:
+        """The scanned module that it is, or that defines it."""
+        return self.name if self.kind == "module" else self.home
+
 
 UNRESOLVED = Target("unresolved", "")
 

@@ -13,10 +13,13 @@ _CONSTANT_CALLS = _DESCRIPTORS | {"builtins.frozenset", "re.compile"}
 _SPECIAL_BASES = ("TypedDict", "NamedTuple", "Protocol")
 _SPECIAL_MODULES = ("enum.", "ctypes.")
 _PLAIN_METACLASSES = ("abc.ABCMeta", "builtins.type")
+_OPERATORS = "add sub mul matmul truediv floordiv mod divmod pow lshift rshift and xor or"
+_REFLECTED = frozenset(f"__r{operator}__" for operator in _OPERATORS.split())
 
 
 def blockers(move: Move) -> Iterator[Blocker]:
     hierarchy, names = move.hierarchy, move.names
+    yield from _of_special_methods(move)
     for copy in move.copies:
         for name in names:
             yield from _of_member(hierarchy, copy, name, names)
@@ -29,6 +32,20 @@ def blockers(move: Move) -> Iterator[Blocker]:
                 yield Blocker("class-hook", f"{hook} may act on {name} in {node.name}")
 
 
+def _of_special_methods(move: Move) -> Iterator[Blocker]:
+    """Find what Python decides outside the orders that `Move` compares."""
+    if move.kind == "delete-override":
+        # Only a subclass that overrides a reflected method gets its turn before the left operand.
+        for name in sorted(_REFLECTED.intersection(move.names)):
+            for node in move.leaving:
+                yield Blocker("mro", f"{node.name}.{name} would lose its priority")
+    if "__class_getitem__" in move.names:
+        for node in move.affected:
+            bases = (base for each in move.hierarchy.order(node) for base in each.declared)
+            if any(not base.facts and base.name.endswith(".Generic") for base in bases):
+                yield Blocker("mro", f"{node.name} may find the __class_getitem__ of Generic")
+
+
 def _of_member(
     hierarchy: Hierarchy, node: Node, name: str, unit: Sequence[str]
 ) -> Iterator[Blocker]:
@@ -38,6 +55,9 @@ def _of_member(
     calls = member.get("calls", ())
     if any(hierarchy.resolve(node, call).name not in _CONSTANT_CALLS for call in calls):
         yield Blocker("shared-state", f"{where} makes an object that the classes would share")
+    for *owner, attribute in member.get("dotted", ()):
+        if (hierarchy.resolve(node, owner), attribute) in hierarchy.assigned_on_import:
+            yield Blocker("patched", f"{where} reads {attribute}, which is assigned elsewhere")
     if staying := [read for read in member.get("reads", ()) if read not in unit]:
         yield Blocker("class-scope", f"{where} reads {staying[0]}, which stays in the class")
     if {name, ANY_NAME} & set(node.listed("reads")) or any(
@@ -78,8 +98,7 @@ def _is_standard(name: str) -> bool:
 
 
 def _decorators(hierarchy: Hierarchy, node: Node) -> list[str]:
-    references = node.facts.get("decorators", []) if node.facts else []
-    return [hierarchy.resolve(node, each).name.replace(":", ".") for each in references]
+    return [each.name.replace(":", ".") for each in hierarchy.decorators(node)]
 
 
 def _hook(hierarchy: Hierarchy, node: Node, name: str, member: Member, holder: Node) -> str | None:

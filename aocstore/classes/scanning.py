@@ -16,11 +16,12 @@ from aocstore.classes.hierarchy import Source
 from aocstore.classes.parsing import parse
 from aocstore.classes.tables import Entry
 from aocstore.errors import InputError
+from aocstore.formats.text import FilePath
 from aocstore.store import Change, Store
 
 LARGEST_FILE = 16 * 2**20  # bytes; its syntax tree takes about a hundred times as much
 # Facts from another version of the parser or of their format are made again.
-_VERSION = f"1 {sys.version_info.major}.{sys.version_info.minor} ".encode()
+_VERSION = f"2 {sys.version_info.major}.{sys.version_info.minor} ".encode()
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +41,7 @@ class Scan:
     skipped: list[Skipped] = field(default_factory=list)
 
 
-def scan(store: Store, path: str | os.PathLike[str], exclude: Iterable[str] = ()) -> Scan:
+def scan(store: Store, path: FilePath, exclude: Iterable[str] = ()) -> Scan:
     """Store the classes of a package, a folder of packages or a file, in one transaction.
 
     It parses only the files that changed, and never runs any. Other packages in the store stay.

@@ -142,6 +142,15 @@ def constant_calls(values: list[ast.expr]) -> list[Reference] | None:
     return calls
 
 
+def dotted_names(values: list[ast.expr]) -> list[Reference]:
+    """List each `a.b` in some expressions, also where it starts a longer name."""
+    parts = (
+        part for value in values if type(value) is not ast.Constant for part in ast.walk(value)
+    )
+    found = (reference(part) for part in parts if type(part) is ast.Attribute)
+    return [each for each in found if each]
+
+
 def defaults(arguments: ast.arguments) -> list[ast.expr]:
     return [*arguments.defaults, *filter(None, arguments.kw_defaults)]
 
