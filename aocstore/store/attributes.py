@@ -128,7 +128,7 @@ class Attributes:
         self._highest_deleted = -1
 
     def _fetch(self, keys: Collection[int]) -> None:
-        if missing := [key for key in keys if key not in self._names]:
+        if missing := {key for key in keys if key not in self._names}:
             self._remember(self._db.execute(_SELECT + "a.key = j.value", (to_json(missing),)))
             if not all(map(self._names.__contains__, missing)):
                 raise DamagedOrderError("an intent has an attribute that is gone")

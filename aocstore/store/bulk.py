@@ -3,7 +3,7 @@
 import logging
 import struct
 from collections.abc import Sequence
-from itertools import compress, count
+from itertools import chain, compress, count
 from typing import NamedTuple
 
 import numpy as np
@@ -249,8 +249,9 @@ def _write_differences(session: Session, plan: Plan) -> None:
             gone.append(stored.key)
             images.setdefault(stored.key, _image(stored, session.order.next_key, stored.id))
     db = session.db
-    db.executemany("DELETE FROM concept WHERE key = ?", zip(gone))
-    db.executemany("REPLACE INTO concept VALUES (?, ?, ?, ?, ?, ?, ?)", written)
+    outdated = to_json([*gone, *(row.key for row in written if row.key in plan.stored)])
+    db.execute("DELETE FROM concept WHERE key IN (SELECT value FROM json_each(?))", (outdated,))
+    insert_rows(db, schema.concept, list(chain.from_iterable(written)))
     if gone:
         query = "DELETE FROM posting WHERE concept IN (SELECT value FROM json_each(?))"
         db.execute(query, (to_json(gone),))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 from aocstore.builders import INDEPENDENT
+from aocstore.collector import no_collections
 from aocstore.context import Context, check_context
 from aocstore.errors import InputError
 from aocstore.incremental.order import Node
@@ -104,6 +105,7 @@ class Store:
         """Let this thread's reads in the block see one revision, whatever others write."""
         return self._database.snapshot()
 
+    @no_collections()
     def load(self, context: Context) -> Change:
         """Add or replace the objects of `context`. One that has no data there keeps its own."""
         check_context(context)
@@ -129,17 +131,20 @@ class Store:
         check_name(name, "object")
         return self._write(lambda session: edits.remove_object(session, name))
 
+    @no_collections()
     def add_attribute(self, name: str, objects: Iterable[str] = ()) -> Change:
         """Declare an attribute, new or not, and give it to these objects."""
         check_name(name, "attribute")
         owners = checked(objects, "object")
         return self._write(lambda session: columns.add_attribute(session, name, owners))
 
+    @no_collections()
     def remove_attribute(self, name: str) -> Change:
         """Take an attribute from all objects, and withdraw its declaration."""
         check_name(name, "attribute")
         return self._write(lambda session: columns.remove_attribute(session, name))
 
+    @no_collections()
     def rebuild(self, algorithm: str = "auto") -> Change:
         """Repair the order from the relation. A sound store does not change."""
         return self._write(lambda session: bulk.rebuild(session, algorithm))

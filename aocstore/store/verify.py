@@ -19,6 +19,7 @@ from aocstore.store.snapshot import Relation, read_data, read_relation
 from aocstore.store.sql import DamagedRelationError
 
 _UNDECODABLE = (ValueError, TypeError, IndexError, struct.error)
+_POSTINGS_AT_ONCE = 2**16
 
 
 @dataclass(frozen=True)
@@ -158,8 +159,7 @@ def _decoded(decode: Callable[..., object], value: object) -> set[int] | None:
 
 def index_differences(session: Session, plan: Plan) -> Iterator[str]:
     """Check the postings. A concept's home may be at any one of its attributes."""
-    values = chain.from_iterable(session.db.execute("SELECT * FROM posting"))
-    stored = np.fromiter(values, np.int64).reshape(-1, 4)
+    stored = _stored_postings(session.db)
     wanted = plan.postings(only_new=False)
     homes = stored[_is_home(stored)]
     strays = homes[~_have_attribute(plan, homes[:, 3], homes[:, 0] >> 1), 3]
@@ -173,6 +173,20 @@ def index_differences(session: Session, plan: Plan) -> Iterator[str]:
             f"concept {plan.stored[key][1]}" if key in plan.stored else "a concept that is gone"
         )
         yield f"the search index is wrong about {concept}"
+
+
+def _stored_postings(db: sqlite3.Connection) -> NDArray[np.int64]:
+    """Read the table in pages of text, which make no Python object for each number."""
+    query = """
+        SELECT group_concat(slot), group_concat(size), group_concat(signature),
+            group_concat(concept)
+        FROM (SELECT * FROM posting WHERE (slot, size, signature, concept) > (?, ?, ?, ?)
+            ORDER BY 1, 2, 3, 4 LIMIT ?)"""
+    pages, last = [np.empty((0, 4), np.int64)], [-np.inf] * 4
+    while all(texts := db.execute(query, (*last, _POSTINGS_AT_ONCE)).fetchone()):
+        pages.append(np.column_stack([np.fromstring(text, np.int64, sep=",") for text in texts]))
+        last = pages[-1][-1].tolist()
+    return np.concatenate(pages)
 
 
 def _is_home(postings: NDArray[np.int64]) -> NDArray[np.bool_]:

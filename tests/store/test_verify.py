@@ -116,6 +116,12 @@ def test_a_concept_with_a_wrong_intent_keeps_its_id(paper):
     assert paper.object_concept("1").id == before
 
 
+@pytest.mark.parametrize("page", [1, 5])
+def test_the_search_index_is_read_whole_in_small_pages(paper, monkeypatch, page):
+    monkeypatch.setattr("aocstore.store.verify._POSTINGS_AT_ONCE", page)
+    assert paper.verify().ok
+
+
 def test_rebuilding_a_sound_store_changes_nothing(paper):
     edges = paper.poset().edges()
     assert not paper.rebuild()
