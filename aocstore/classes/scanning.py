@@ -15,6 +15,7 @@ from aocstore.classes.files import Skipped
 from aocstore.classes.hierarchy import Source
 from aocstore.classes.parsing import parse
 from aocstore.classes.tables import Entry
+from aocstore.collector import no_collections
 from aocstore.errors import InputError
 from aocstore.formats.text import FilePath
 from aocstore.store import Change, Store
@@ -76,7 +77,7 @@ def revise(
         report.classes = tables.replace(store, db, old, revised(old))
 
     tables.check_store(store)
-    with tables.no_collections():
+    with no_collections():
         report.change = store.write_tables(tables.APPLICATION, edit)
     return report
 

@@ -1,10 +1,8 @@
 """Reads and writes the stored facts, and keeps the store's objects in step with them."""
 
-import gc
 import logging
 import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import orjson
@@ -12,6 +10,7 @@ import orjson
 from aocstore.classes import history
 from aocstore.classes.facts import Module
 from aocstore.classes.hierarchy import Hierarchy, Node, Source
+from aocstore.collector import no_collections
 from aocstore.context import Context
 from aocstore.errors import InputError, StorageError
 from aocstore.store import Store
@@ -29,18 +28,6 @@ class Entry(NamedTuple):
 
     source: Source
     digest: str
-
-
-@contextmanager
-def no_collections() -> Iterator[None]:
-    """Syntax trees and facts are millions of objects with no cycles to look for."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
 
 
 def check_store(store: object) -> None:

@@ -28,6 +28,7 @@ from aocstore.kernels.ordering import rename, sort_by
 from aocstore.kernels.sparse import clarify, is_subset, seek, take, transpose
 from aocstore.kernels.threads import EFFORT, collect, thread_count
 from aocstore.packed import Words
+from aocstore.poset import with_bottom
 
 _OWN_BITS = 24  # of a signature, one for each of the commonest attributes; the others share
 _SCANNED = 64  # signatures at a time, one for each bit of a word
@@ -59,7 +60,7 @@ def order(rows: Family, width: int) -> LineOrder:
     )
     covers = _parents(intents, group_bins, by_group.starts, intents.length - has_bottom)
     if has_bottom:
-        covers = _with_bottom(covers)
+        covers = with_bottom(covers)
     return LineOrder(row_concepts, attribute_concepts, covers, largest_first=False)
 
 
@@ -371,11 +372,3 @@ def _rank_mask(items: Indices, start: int, end: int, ranks: Indices) -> int:
             return 0
         mask |= 1 << (rank & 63)
     return mask
-
-
-def _with_bottom(parents: Family) -> Family:
-    """Append the concept with every attribute, whose parents are those that had no child."""
-    childless = np.ones(parents.length, np.bool_)
-    childless[parents.items] = False
-    lowest = np.flatnonzero(childless).astype(np.int32)
-    return parents.joined(Family(np.array([0, len(lowest)], np.int64), lowest))
