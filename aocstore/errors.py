@@ -47,3 +47,12 @@ class BusyError(StorageError):
 
 class StaleError(AocStoreError):
     """The revision that a reader relies on is no longer available."""
+
+
+class MissingExtraError(AocStoreError):
+    """A feature needs libraries that only one of the package's extras installs."""
+
+    def __init__(self, feature: str, extra: str) -> None:
+        super().__init__(
+            f"{feature} needs the extra '{extra}': pip install '.[{extra}]' in the checkout"
+        )

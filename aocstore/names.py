@@ -89,6 +89,11 @@ def distinct(names: Iterable[str], kind: str) -> list[str]:
     return result
 
 
+def check_choice(value: object, choices: Collection[str], kind: str) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"there is no {kind} {quoted(value)}; choose from {', '.join(choices)}")
+
+
 def check_count(number: object, meaning: str, least: int = 0) -> int:
     """Return a whole number that SQLite and the kernels can hold."""
     if (

@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from aocstore.errors import InputError
-from aocstore.names import quoted
+from aocstore.names import check_choice, quoted
 
 if TYPE_CHECKING:
     from aocstore.context import Context
@@ -37,10 +37,7 @@ def aoc_poset(context: "Context", algorithm: str = "auto") -> "Poset":
     from aocstore.poset import Poset
 
     check_context(context)
-    if algorithm not in ALGORITHMS:
-        raise InputError(
-            f"there is no algorithm {quoted(algorithm)}; choose from {', '.join(ALGORITHMS)}"
-        )
+    check_choice(algorithm, ALGORITHMS, "algorithm")
     name = _choose(context) if algorithm == "auto" else algorithm
     if name not in _loaded:
         module = import_module(f"{__name__}.{name}")

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 import click
 
 from aocstore.cli import options, output, stores
-from aocstore.errors import AocStoreError, InputError
+from aocstore.errors import InputError, MissingExtraError
 
 
 @click.command()
@@ -32,9 +32,7 @@ def serve(path: str, port: int, read_only: bool, as_json: bool) -> None:
     aocstore serve zoo.db --port 8080
     """
     if not all(map(find_spec, ["fastapi", "uvicorn"])):
-        raise AocStoreError(
-            "serving needs the extra 'serve': pip install '.[serve]' in the checkout"
-        )
+        raise MissingExtraError("serving", "serve")
     stores.check_store_name(path)
     given = os.environ.get("AOCSTORE_TOKEN")
     if given and not re.fullmatch("[!-~]+", given):

@@ -5,11 +5,11 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from aocstore.errors import AocStoreError, InputError, TooLargeError
+from aocstore.errors import AocStoreError, InputError, MissingExtraError, TooLargeError
 from aocstore.formats.saving import STANDARD_OUTPUT, writing
 from aocstore.formats.targets import check_path
 from aocstore.formats.text import FilePath
-from aocstore.names import quoted
+from aocstore.names import check_choice
 
 FORMATS = ("svg", "png")
 TIME_LIMIT = 20  # seconds
@@ -34,15 +34,14 @@ def picture_format(path: FilePath, format: str | None = None) -> str:
                 f"{path}: a picture's name ends in .svg or .png, unless --to (format= in "
                 "Python) names the format"
             )
-    if format not in FORMATS:
-        raise InputError(f"there is no picture format {quoted(format)}; choose from svg, png")
+    check_choice(format, FORMATS, "picture format")
     _require_graphviz()
     return format
 
 
 def _require_graphviz() -> None:
     if find_spec("pygraphviz") is None:
-        raise AocStoreError("drawing needs the extra 'draw': pip install '.[draw]' in the checkout")
+        raise MissingExtraError("drawing", "draw")
 
 
 def rendered(graph: str, format: str) -> bytes:

@@ -15,7 +15,7 @@ from aocstore.errors import InputError
 from aocstore.formats.options import Options
 from aocstore.formats.saving import save
 from aocstore.formats.text import FilePath, Source, label
-from aocstore.names import quoted
+from aocstore.names import check_choice, quoted
 
 if TYPE_CHECKING:
     from aocstore.context import Context
@@ -112,8 +112,7 @@ def _chosen(path: FilePath, format: str | None) -> str:
             f"{label(path)}: the format is unknown without a suffix such as .csv or .cxt; "
             f"name it with --format (format= in Python): {', '.join(FORMATS)}"
         )
-    if format not in FORMATS:
-        raise InputError(f"there is no format {quoted(format)}; choose from {', '.join(FORMATS)}")
+    check_choice(format, FORMATS, "format")
     return format
 
 

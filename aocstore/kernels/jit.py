@@ -31,9 +31,6 @@ def kernel(function: Function) -> Function:
     return cast(Function, dispatcher)
 
 
-package_kernel = kernel
-
-
 def inlined(function: Function) -> Function:
     """Mark a function that only kernels call. Its code becomes part of each of them."""
     register: Any = register_jitable

@@ -12,7 +12,7 @@ from aocstore.family import Indices
 from aocstore.kernels.threads import available_cpus
 from aocstore.lattices import ALGORITHMS, cbo, lindig, nextclosure
 from aocstore.lattices.batch import Batch
-from aocstore.names import check_count, quoted
+from aocstore.names import check_choice, check_count
 
 
 @dataclass(frozen=True)
@@ -34,10 +34,7 @@ class Search:
         after: Iterable[str] | None = None,
     ) -> Self:
         check_context(context)
-        if algorithm not in ALGORITHMS:
-            raise InputError(
-                f"there is no algorithm {quoted(algorithm)}; choose from {', '.join(ALGORITHMS)}"
-            )
+        check_choice(algorithm, ALGORITHMS, "algorithm")
         if algorithm == "auto":
             algorithm = "cbo" if after is None else "nextclosure"
         elif after is not None and algorithm != "nextclosure":

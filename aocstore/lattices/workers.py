@@ -10,7 +10,7 @@ from threading import Event
 from typing import Any, TypeVar
 from uuid import uuid4
 
-from aocstore.errors import AocStoreError, InputError
+from aocstore.errors import AocStoreError, InputError, MissingExtraError
 from aocstore.kernels.threads import THREAD_EFFORT
 from aocstore.lattices import cbo
 from aocstore.names import quoted
@@ -96,9 +96,7 @@ def dask_client(address: str) -> Iterator[Any]:
     try:
         import distributed
     except ImportError:
-        raise InputError(
-            "a Dask scheduler needs the extra 'dask': pip install '.[dask]' in the checkout"
-        ) from None
+        raise MissingExtraError("a Dask scheduler", "dask") from None
     dask: Any = distributed
     try:
         client = dask.Client(address, timeout=_CONNECTING, set_as_default=False)

@@ -12,7 +12,7 @@ import numpy as np
 import aocstore
 from aocstore import Context
 from aocstore.family import Family
-from aocstore.kernels.jit import package_kernel
+from aocstore.kernels.jit import kernel
 from scripts.study import bit_array, hash_table, linked_list, red_black_tree, sorted_array
 from scripts.study.algorithms import Side, Work, specialise
 from scripts.study.arena import PEAK, TOP, Cells, Representation, new_arena, release
@@ -50,7 +50,7 @@ def least_cpu_time(run: Callable[[], Result]) -> tuple[float, Result]:
 @cache
 def _functions(representation: str, compiled: bool) -> dict[str, Any]:
     sets = REPRESENTATIONS[representation]
-    return specialise(sets, package_kernel if compiled else lambda function: function)
+    return specialise(sets, kernel if compiled else lambda function: function)
 
 
 class Trial:
