@@ -4,8 +4,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from aocstore.errors import InputError
-from aocstore.names import check_choice, quoted
+from aocstore.names import check_choice
 
 if TYPE_CHECKING:
     from aocstore.context import Context
