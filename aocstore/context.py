@@ -224,7 +224,9 @@ class Context:
         if (objects < 0).any() or (attributes < 0).any():
             return False
         rows = Family.from_pairs(objects[other.rows.owners()], attributes, len(objects))
-        return all(map(np.array_equal, rows, self.rows))
+        return np.array_equal(rows.starts, self.rows.starts) and np.array_equal(
+            rows.items, self.rows.items
+        )
 
     def __repr__(self) -> str:
         return (
