@@ -12,7 +12,7 @@ from typing_extensions import TypedDict  # Before Python 3.12, pydantic reads on
 
 from aocstore.errors import InputError, StorageError, TooLargeError
 from aocstore.incremental.order import Node
-from aocstore.incremental.sets import Keys, key_set
+from aocstore.incremental.sets import EMPTY, Keys, key_set
 from aocstore.names import check_count, check_name, checked, quoted
 from aocstore.store import edits, queries
 from aocstore.store.codec import family_from_json, to_json
@@ -198,28 +198,36 @@ class Browser:
 
         def query(session: Session) -> Details:
             node = queries.require_concept(session, concept_id)
-            parents, children = queries.parents(session, node), queries.children(session, node)
-            own = _own_objects(session, node, offset, limit)
-            intent = None if node.key == BOTTOM else node.intent
+            if node.intent:
+                children, names = queries.children_and_extent(session, node)
+                extent = page(sorted(names), offset, limit)
+            else:
+                children = queries.children(session, node)
+                extent = _extent(session, None if node.key == BOTTOM else EMPTY, offset, limit)
+            is_all_own = extent["total"] == node.objects
+            parents = queries.parents(session, node)
+            above = _ranked(parents, parents_offset, neighbours)
+            below = _ranked(children, children_offset, neighbours)
+            briefs = self._described(session, above + below)
             return {
                 "revision": session.revision,
                 "id": node.id,
-                "extent": _extent(session, intent, offset, limit) if children else own,
+                "extent": extent,
                 "intent": page(sorted(queries.intent(session, node)), offset, limit),
-                "own_objects": own,
+                "own_objects": extent if is_all_own else _own_objects(session, node, offset, limit),
                 "own_attributes": _own_attributes(session, node, offset, limit),
-                "parents": self._briefs(session, parents, parents_offset, neighbours),
-                "children": self._briefs(session, children, children_offset, neighbours),
+                "parents": {"total": len(parents), "items": briefs[: len(above)]},
+                "children": {"total": len(children), "items": briefs[len(above) :]},
             }
 
         _check_counts(offset, limit, neighbours, parents_offset, children_offset)
         return self._read(query)
 
     def _briefs(self, session: Session, nodes: list[Node], offset: int, limit: int) -> Page[Brief]:
-        if not nodes:
-            return {"total": 0, "items": []}
-        ranked = sorted(nodes, key=lambda node: (-len(node.attributes), -node.objects, node.id))
-        shown = ranked[offset : offset + limit]
+        shown = _ranked(nodes, offset, limit)
+        return {"total": len(nodes), "items": self._described(session, shown)}
+
+    def _described(self, session: Session, shown: list[Node]) -> list[Brief]:
         # A few general concepts are the parents of most others, and have the most names to sort.
         state, known = self._memo
         if state != session.state or len(known) > _MOST_REMEMBERED:
@@ -227,7 +235,12 @@ class Browser:
             self._memo = session.state, known
         if missing := {node.key: node for node in shown if node.key not in known}:
             known.update(_read_briefs(session, missing))
-        return {"total": len(nodes), "items": [known[node.key] for node in shown]}
+        return [known[node.key] for node in shown]
+
+
+def _ranked(nodes: list[Node], offset: int, limit: int) -> list[Node]:
+    ranked = sorted(nodes, key=lambda node: (-len(node.attributes), -node.objects, node.id))
+    return ranked[offset : offset + limit]
 
 
 def _check_counts(*numbers: int) -> None:

@@ -107,9 +107,11 @@ class StoredOrder(Order):
             raise DamagedOrderError("a concept is missing") from None
 
     def by_id(self, concept_id: int) -> Node | None:
+        for node in self.present([concept_id]).values():  # Most ids are the key itself.
+            if node.id == concept_id:
+                return node
         self.flush()
-        query = f"""{_KEYS} (SELECT key AS concept FROM concept WHERE key = ?1 AND id = ?1
-            UNION ALL SELECT key FROM concept WHERE id = ?1 AND id != key)"""
+        query = "SELECT json_group_array(key) FROM concept WHERE id = ? AND id != key"
         return next(iter(self._select(query, concept_id)), None)
 
     def lookup(self, intent: Keys) -> Node | None:

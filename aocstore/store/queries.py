@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar, cast
 import orjson
 
 from aocstore.errors import StaleError, UnknownNameError
-from aocstore.incremental.engine import children_for, parents_for
+from aocstore.incremental.engine import children_for, minimal, parents_for
 from aocstore.incremental.order import Node
 from aocstore.incremental.sets import EMPTY, Bits, Keys, key_set
 from aocstore.names import quoted
@@ -226,6 +226,13 @@ def children(session: Session, node: Node) -> list[Node]:
     if node.key == BOTTOM:
         return []
     return children_for(session.order, node.intent) or _bottom(session)
+
+
+def children_and_extent(session: Session, node: Node) -> tuple[list[Node], list[str]]:
+    """Give both from one search. The intent must be neither empty nor that of the bottom."""
+    below = session.order.supersets(node.intent)
+    extent = _objects_of(session, [node.key, *below])
+    return minimal(session.order, below) or _bottom(session), extent
 
 
 def _bottom(session: Session) -> list[Node]:
