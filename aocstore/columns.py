@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from aocstore.family import Family, Indices, Integers, offsets
+from aocstore.family import Family, Indices, Integers, offsets, ranges
 from aocstore.packed import Words, word_count
 
 _WORDS_PER_OBJECT = 8  # a column whose bits would take more is rare
@@ -61,7 +61,7 @@ class ExtentRuns:
         # Start from the words of each rarest column, and narrow them by ever more columns at once.
         rarest = ranks[starts[:-1]]
         lengths = self._firsts[rarest + 1] - self._firsts[rarest]
-        entries = _ranges(self._firsts[rarest], lengths)
+        entries = ranges(self._firsts[rarest], offsets(lengths))
         owners = np.repeat(np.arange(count), lengths)
         words, values = self._places[entries] % max(self._words, 1), self._values[entries]
         sizes, depth = np.diff(starts) - 1, 1
@@ -93,11 +93,6 @@ class ExtentRuns:
             is_there = self._places.take(nearest, mode="clip") == wanted
             found[steps, entries] = self._values.take(nearest, mode="clip") * is_there
         return found
-
-
-def _ranges(firsts: Integers, lengths: Integers) -> Integers:
-    starts = offsets(lengths)
-    return np.repeat(firsts - starts[:-1], lengths) + np.arange(starts[-1])
 
 
 def _with_full_column(columns: Family, height: int) -> Family:

@@ -19,6 +19,13 @@ def offsets(sizes: Integers) -> Offsets:
     return starts
 
 
+def ranges(firsts: Integers, starts: Offsets) -> Integers:
+    """Lay runs of numbers end to end: run `i` counts from `firsts[i]` at `starts[i]`."""
+    numbers = np.repeat(firsts - starts[:-1], np.diff(starts))
+    numbers += np.arange(len(numbers))
+    return numbers
+
+
 class Family(NamedTuple):
     """Set `i` is `items[starts[i]:starts[i + 1]]`. Kernels can take the pair as it is."""
 
@@ -74,11 +81,8 @@ class Family(NamedTuple):
     def take(self, positions: Integers) -> Self:
         """Return the sets at these positions, in that order."""
         sources = self.starts[positions]
-        sizes = self.starts[positions + 1] - sources
-        starts = offsets(sizes)
-        entries = np.repeat(sources - starts[:-1], sizes)
-        entries += np.arange(len(entries))
-        return type(self)(starts, self.items[entries])
+        starts = offsets(self.starts[positions + 1] - sources)
+        return type(self)(starts, self.items[ranges(sources, starts)])
 
     def joined(self, other: "Family") -> Self:
         """Return these sets followed by those of `other`."""

@@ -194,7 +194,7 @@ def _touch_concepts_of_objects(session: Session) -> None:
 
 def _used_attributes(relation: Relation) -> Relation:
     """Drop the attributes that are neither declared nor in any row."""
-    used = relation.declared | np.isin(relation.attribute_keys, relation.rows.items)
+    used = relation.is_used()
     return relation._replace(
         attributes=list(compress(relation.attributes, used.tolist())),
         attribute_keys=relation.attribute_keys[used],

@@ -27,6 +27,10 @@ class Relation(NamedTuple):
     attribute_keys: Indices
     declared: NDArray[np.bool_]
 
+    def is_used(self) -> NDArray[np.bool_]:
+        """Tell for each attribute whether it is declared or in some row."""
+        return self.declared | np.isin(self.attribute_keys, self.rows.items)
+
     def context(self, data: dict[str, object] | None = None) -> Context:
         declared = [self.attributes[i] for i in np.flatnonzero(self.declared).tolist()]
         rows = Family(self.rows.starts, positions_in(self.attribute_keys, self.rows.items))

@@ -82,8 +82,7 @@ def file_faults(db: sqlite3.Connection) -> tuple[str, ...]:
 
 
 def _unused_attributes(relation: Relation) -> Iterator[str]:
-    used = relation.declared | np.isin(relation.attribute_keys, relation.rows.items)
-    for position in np.flatnonzero(~used).tolist():
+    for position in np.flatnonzero(~relation.is_used()).tolist():
         name = quoted(relation.attributes[position])
         yield f"the attribute {name} is stored, but has no object and is not declared"
 
