@@ -5,7 +5,6 @@ with its line ends.
 """
 
 import logging
-import os
 from dataclasses import fields
 from pathlib import Path
 from pkgutil import resolve_name
@@ -14,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from aocstore.errors import InputError
 from aocstore.formats.options import Options
 from aocstore.formats.saving import save
+from aocstore.formats.targets import check_path
 from aocstore.formats.text import FilePath, Source, label
 from aocstore.names import check_choice, quoted
 
@@ -104,8 +104,7 @@ def write(context: "Context", path: FilePath, format: str | None = None) -> None
 
 
 def _chosen(path: FilePath, format: str | None) -> str:
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(f"expected the path of a file, not {type(path).__name__} {quoted(path)}")
+    check_path(path)
     format = format_of(path) if format is None else format
     if format is None:
         raise InputError(

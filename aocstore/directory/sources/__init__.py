@@ -1,12 +1,12 @@
 """Lists of components: JSON Lines, Debian's control files, and Python environments."""
 
 import logging
-import os
 
 from aocstore.collector import no_collections
 from aocstore.directory.component import Component
 from aocstore.errors import InputError
 from aocstore.formats.records import parse_json
+from aocstore.formats.targets import check_path
 from aocstore.formats.text import FilePath, Text, label, located, read_text
 from aocstore.names import quoted
 
@@ -16,8 +16,7 @@ _log = logging.getLogger(__name__)
 @no_collections()
 def read_components(path: FilePath, encoding: str | None = None) -> list[Component]:
     """Read JSON Lines, or a Debian `Packages` or dpkg `status` file, told apart by their start."""
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(f"expected the path of a file, not {quoted(path)}")
+    check_path(path)
     _log.info("Reading %s", label(path))
     text = read_text(path, encoding)
     _, first = next(text.filled_lines(), (0, "{"))
