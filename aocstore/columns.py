@@ -1,5 +1,6 @@
 """Columns as bits in memory linear in the context, and the extents of many intents at once."""
 
+from collections.abc import Iterator
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -37,9 +38,11 @@ class ExtentRuns:
     def __init__(self, columns: Family, height: int, intents: Family) -> None:
         self._intents, self._words = intents, word_count(height)
         # With one more attribute that everything has, no intent is empty.
+        used = np.append(np.flatnonzero(np.bincount(intents.items)), columns.length)
         columns = _with_full_column(columns, height)
-        order = np.argsort(columns.sizes(), kind="stable")
-        self._ranks = np.argsort(order).astype(np.int32)
+        order = used[np.argsort(columns.sizes()[used], kind="stable")]
+        self._ranks = np.zeros(columns.length, np.int32)
+        self._ranks[order] = np.arange(len(order))
         columns = columns.take(order)
         self._frequent = BitColumns.of(columns, height, self._words)
         self._places, self._values = _occupied_words(columns, self._words)
@@ -48,8 +51,32 @@ class ExtentRuns:
         efforts = np.minimum.reduceat(lengths, intents.starts[:-1]) * (intents.sizes() + 1)
         self._efforts = offsets(efforts + _LEAST_EFFORT)
 
+    def __iter__(self) -> Iterator[Family]:
+        first = 0
+        while first < self._intents.length:
+            yield (extents := self.run(first))
+            first += extents.length
+
     def run(self, first: int) -> Family:
         """Return the extents of one or more intents, from the one at `first` on."""
+        count, owners, words, values = self._words_of_run(first)
+        octets = values.astype("<u8", copy=False).view(np.uint8)
+        members = np.flatnonzero(np.unpackbits(octets, bitorder="little").view(np.bool_))
+        entries = members >> 6
+        objects = (words[entries] << 6 | members & 63).astype(np.int32)
+        return Family(entries.searchsorted(owners.searchsorted(np.arange(count + 1))), objects)
+
+    def sizes(self) -> Integers:
+        """Count the objects of all extents, without listing them."""
+        sizes, first = np.zeros(self._intents.length, np.int64), 0
+        while first < len(sizes):
+            count, owners, _, values = self._words_of_run(first)
+            sizes[first : first + count] = np.bincount(owners, np.bitwise_count(values), count)
+            first += count
+        return sizes
+
+    def _words_of_run(self, first: int) -> tuple[int, Integers, Integers, Words]:
+        """Return the length of a run, and the owner, place and value of its extents' words."""
         end = self._efforts.searchsorted(self._efforts[first] + _RUN_EFFORT, side="right") - 1
         intents = self._intents.take(np.arange(first, max(int(end), first + 1)))
         count = intents.length
@@ -75,11 +102,7 @@ class ExtentRuns:
             live = np.flatnonzero(values != 0)
             owners, words, values = owners[live], words[live], values[live]
             depth *= 2
-        octets = values.astype("<u8", copy=False).view(np.uint8)
-        members = np.flatnonzero(np.unpackbits(octets, bitorder="little").view(np.bool_))
-        entries = members >> 6
-        objects = (words[entries] << 6 | members & 63).astype(np.int32)
-        return Family(entries.searchsorted(owners.searchsorted(np.arange(count + 1))), objects)
+        return count, owners, words, values
 
     def _words_at(self, attributes: Indices, owners: Integers, words: Integers) -> Words:
         """Return, for each line of `attributes`, word `words[i]` of the column at `owners[i]`."""
@@ -102,6 +125,8 @@ def _with_full_column(columns: Family, height: int) -> Family:
 def _occupied_words(columns: Family, words: int) -> tuple[Integers, Words]:
     """Return the places and values of the words that are not zero in a matrix of the columns."""
     places = columns.owners() * np.int64(words) + (columns.items >> 6)
-    firsts = np.flatnonzero(np.diff(places, prepend=-1) != 0)
+    is_first = np.ones(len(places), np.bool_)
+    np.not_equal(places[1:], places[:-1], out=is_first[1:])
+    firsts = np.flatnonzero(is_first)
     members = np.uint64(1) << (columns.items & 63).astype(np.uint64)
     return places[firsts], np.bitwise_or.reduceat(members, firsts)

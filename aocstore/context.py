@@ -26,6 +26,14 @@ class Names:
     def _positions(self) -> dict[str, int]:
         return dict(zip(self.values, count()))
 
+    @cached_property
+    def array(self) -> NDArray[np.object_]:
+        """The names, to pick many at once."""
+        return np.fromiter(self.values, object, len(self.values))
+
+    def sorted_positions(self) -> Indices:
+        return np.array(sorted(range(len(self.values)), key=self.values.__getitem__), np.int32)
+
     def position(self, name: str) -> int:
         try:
             return self._positions[name]
@@ -170,7 +178,11 @@ class Context:
 
     def extent(self, attributes: Iterable[str]) -> frozenset[str]:
         """Return the objects that have all of `attributes`."""
-        return _shared(self.columns, self.attribute_names.positions(attributes), self.object_names)
+        return self.objects_with(self.attribute_names.positions(attributes))
+
+    def objects_with(self, positions: list[int]) -> frozenset[str]:
+        """Like `extent`, for the attributes at these positions."""
+        return _shared(self.columns, positions, self.object_names)
 
     def transpose(self) -> Self:
         """Swap objects and attributes. All the new attributes are declared; data is left behind."""

@@ -11,6 +11,8 @@ Indices = NDArray[np.int32]
 Offsets = NDArray[np.int64]
 Integers = NDArray[np.integer[Any]]
 
+_FEW_ITEMS = 16  # in a set, below which counting them beats searching for its start
+
 
 def offsets(sizes: Integers) -> Offsets:
     """Return where each of some consecutive runs starts, and where the last one ends."""
@@ -48,7 +50,10 @@ class Family(NamedTuple):
         repeated = pairs[1:] == pairs[:-1]
         if repeated.any():
             pairs = pairs[np.append(True, ~repeated)]
-        starts = np.searchsorted(pairs, np.arange(length + 1, dtype=np.int64) << 32)
+        if len(pairs) < _FEW_ITEMS * length:
+            starts = offsets(np.bincount(pairs >> 32, minlength=length))
+        else:
+            starts = np.searchsorted(pairs, np.arange(length + 1, dtype=np.int64) << 32)
         return cls(starts, pairs.astype(np.int32))
 
     @classmethod
@@ -65,6 +70,18 @@ class Family(NamedTuple):
 
     def sizes(self) -> Offsets:
         return np.diff(self.starts)
+
+    def firsts(self) -> Indices:
+        """Return the first item of each set that has one."""
+        return self.items[self.starts[:-1][self.sizes() > 0]]
+
+    def restricted(self, kept: Integers, length: int) -> Self:
+        """Keep only the items in `kept`, of `length` possible ones, named by their places there."""
+        places = np.full(length, -1, np.int32)
+        places[kept] = np.arange(len(kept))
+        items = places[self.items]
+        entries = np.flatnonzero(items >= 0)
+        return type(self)(entries.searchsorted(self.starts), items[entries])
 
     def owners(self) -> Indices:
         """Return, for each entry of `items`, the position of its set."""

@@ -1,7 +1,7 @@
 """An order of concepts: arrays inside, `Concept` objects and names on demand."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import count, repeat
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,18 +9,16 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from aocstore import naming
+from aocstore.collector import no_collections
 from aocstore.columns import ExtentRuns
 from aocstore.context import Context, Names
 from aocstore.errors import UnknownNameError
-from aocstore.family import Family, Indices
+from aocstore.family import Family, Indices, Integers
 from aocstore.names import quoted
 
 if TYPE_CHECKING:
     import networkx as nx
-
-_NO_NAMES: frozenset[str] = frozenset()
-_STRIDE = 16  # extents that are asked for at most this far apart count as a walk
-_WALK = 4  # steps of a walk after which its extents are worked out in runs
 
 
 class Concept(ABC):
@@ -178,6 +176,19 @@ class Poset:
         graph.add_edges_from(self.edges())
         return graph
 
+    def with_attributes(self, positions: Integers) -> "Poset":
+        """Keep the diagram, and of the attributes only these ascending ones, to shorten intents."""
+        context, width = self.context, len(self.context.attributes)
+        if len(positions) == width:
+            return self
+        names = context.attribute_names.array[positions].tolist()
+        return Poset(
+            Context.from_rows(context.objects, names, context.rows.restricted(positions, width)),
+            self.diagram._replace(attribute_concepts=self.diagram.attribute_concepts[positions]),
+            self._given_ids,
+            self._given_intents and self._given_intents.restricted(positions, width),
+        )
+
     @cached_property
     def ids(self) -> list[int]:
         """The id of the concept at each position."""
@@ -214,6 +225,7 @@ class Poset:
         return Family.from_pairs(concepts[labels], labels, len(self))
 
     @cached_property
+    @no_collections()
     def intents(self) -> Family:
         """All intents: as given, or the row of an own object, or else all that is inherited."""
         if self._given_intents is not None:
@@ -222,7 +234,7 @@ class Poset:
         has_row = own_objects.sizes() > 0
         rowless = np.flatnonzero(~has_row)
         sources = np.empty(len(self), np.int64)
-        sources[has_row] = own_objects.items[own_objects.starts[:-1][has_row]]
+        sources[has_row] = own_objects.firsts()
         sources[rowless] = np.arange(rows.length, rows.length + len(rowless))
         parents = self.parent_positions.take(rowless)
         needed = np.unique(parents.items[has_row[parents.items]])
@@ -236,32 +248,44 @@ class Poset:
             closures.append(sorted(closure))
         return rows.joined(Family.of(closures)).take(sources)
 
-    def intent_positions(self, position: int) -> Indices:
-        return self.intents.at(position)
-
-    def extent_positions(self, position: int) -> Indices:
-        attributes = self.own_attribute_positions.at(position)[:1]
-        if not len(attributes):
-            attributes = self.intent_positions(position)
-        if not len(attributes):
-            return np.arange(len(self.context.objects), dtype=np.int32)
-        return self.context.columns.intersection(attributes.tolist())
+    def extent_runs(self) -> Iterator[Family]:
+        """Yield the extents of all concepts, some at a time, as their total can be quadratic."""
+        return iter(ExtentRuns(self.context.columns, len(self.context.objects), self.intents))
 
     @cached_property
-    def _extent_at(self) -> Callable[[int], frozenset[str]]:
-        return _Extents(self).at
+    def _extent_at(self) -> naming.Reader:
+        """Most extents need no intersection: they are a column, or a leaf's own objects."""
+        context, own_objects = self.context, self.own_object_positions
+        lines = context.columns.joined(own_objects).joined(Family.of([()]))
+        sources = np.full(len(self), lines.length - 1)
+        if self._given_intents is None:
+            leaves = self._leaves()
+            sources[leaves] = len(context.attributes) + leaves
+        placed = np.flatnonzero(self.diagram.attribute_concepts >= 0)
+        sources[self.diagram.attribute_concepts[placed]] = placed
+        others = np.flatnonzero(sources == lines.length - 1)
+        rest = naming.Intersections(context, others, lambda: self.intents)
+        return naming.set_reader(lines.take(sources), context.object_names, rest.at)
+
+    def _leaves(self) -> Integers:
+        """Return the concepts of an AOC-poset that have no object below them."""
+        covers = self.diagram.covers
+        children, parents = (covers.owners(), covers.items)[:: 1 if self.diagram.upward else -1]
+        if len(self) and not len(self.own_object_positions.at(len(self) - 1)):
+            parents = parents[children < len(self) - 1]  # The last one is the empty bottom.
+        return np.flatnonzero(np.bincount(parents, minlength=len(self)) == 0)
 
     @cached_property
-    def _intent_at(self) -> Callable[[int], frozenset[str]]:
-        return _name_reader(self.intents, list(self.context.attributes))
+    def _intent_at(self) -> naming.Reader:
+        return naming.set_reader(self.intents, self.context.attribute_names)
 
     @cached_property
-    def _own_objects_at(self) -> Callable[[int], frozenset[str]]:
-        return _name_reader(self.own_object_positions, list(self.context.objects))
+    def _own_objects_at(self) -> naming.Reader:
+        return naming.set_reader(self.own_object_positions, self.context.object_names)
 
     @cached_property
-    def _own_attributes_at(self) -> Callable[[int], frozenset[str]]:
-        return _name_reader(self.own_attribute_positions, list(self.context.attributes))
+    def _own_attributes_at(self) -> naming.Reader:
+        return naming.set_reader(self.own_attribute_positions, self.context.attribute_names)
 
     @cached_property
     def _parents_by_id(self) -> tuple[memoryview, memoryview]:
@@ -277,46 +301,6 @@ class Poset:
             order = np.argsort(self._given_ids).astype(np.int32)
             items = order[neighbours.renamed(np.argsort(order)).items]
         return starts.data, items.data
-
-
-def _name_reader(sets: Family, names: list[str]) -> Callable[[int], frozenset[str]]:
-    """Return a function that names one set. Views and lists index sooner than arrays and tuples."""
-    starts, items, name = sets.starts.data, sets.items.data, names.__getitem__
-
-    def at(position: int) -> frozenset[str]:
-        start, end = starts[position], starts[position + 1]
-        return frozenset(map(name, items[start:end])) if start < end else _NO_NAMES
-
-    return at
-
-
-class _Extents:
-    """Works out extents singly, or ahead in runs for a caller that walks the poset in order."""
-
-    def __init__(self, poset: Poset) -> None:
-        self._poset = poset
-        self._names = np.array(poset.context.objects, dtype=object)
-        self._previous, self._steps = -1, 0
-        self._run: tuple[range, list[int], list[str]] = range(0), [], []
-
-    @cached_property
-    def _runs(self) -> ExtentRuns:
-        context = self._poset.context
-        return ExtentRuns(context.columns, len(context.objects), self._poset.intents)
-
-    def at(self, position: int) -> frozenset[str]:
-        run, starts, names = self._run
-        if position not in run:
-            self._steps = self._steps + 1 if 0 < position - self._previous <= _STRIDE else 0
-            self._previous = position
-            if self._steps < _WALK and not (run and 0 <= position - run.stop < _STRIDE):
-                return frozenset(self._names[self._poset.extent_positions(position)].tolist())
-            extents = self._runs.run(position)
-            run = range(position, position + extents.length)
-            starts, names = extents.starts.tolist(), self._names[extents.items].tolist()
-            self._run = run, starts, names
-        place = position - run.start
-        return frozenset(names[starts[place] : starts[place + 1]])
 
 
 class _PosetConcept(Concept):

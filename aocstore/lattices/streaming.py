@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aocstore.columns import ExtentRuns
 from aocstore.context import Context
 from aocstore.family import Family
 from aocstore.lattices import lindig
@@ -104,10 +103,8 @@ def pieces(search: Search, with_parents: bool = False) -> Iterator[Piece]:
 
 def pieces_of(poset: Poset) -> Iterator[Piece]:
     """Stream a lattice that is in memory, with its parents."""
-    context, first = poset.context, 0
-    runs = ExtentRuns(context.columns, len(context.objects), poset.intents)
-    while first < len(poset):
-        extents = runs.run(first)
+    first = 0
+    for extents in poset.extent_runs():
         chosen = np.arange(first, first + extents.length)
         yield Piece(extents, poset.intents.take(chosen), poset.parent_positions.take(chosen))
         first += extents.length

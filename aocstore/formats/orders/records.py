@@ -1,12 +1,13 @@
 """The concepts of a poset as pieces of text, with each name encoded once."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from aocstore.family import Family, Indices
+from aocstore.context import Names
+from aocstore.family import Family
 from aocstore.poset import Poset
 
 LEGEND = (
@@ -20,32 +21,29 @@ _BLOCK = 4096  # sets that are named at once
 class _Side:
     """The names of the objects or of the attributes, sorted and encoded."""
 
-    def __init__(self, names: Sequence[str], encode: Callable[[str], str], separator: str) -> None:
-        order = sorted(range(len(names)), key=names.__getitem__)
-        self._ranks = np.argsort(np.array(order, np.int32))
-        self._texts = np.array([encode(names[position]) for position in order], dtype=object)
+    def __init__(self, names: Names, encode: Callable[[str], str], separator: str) -> None:
+        order = names.sorted_positions()
+        self._ranks = np.argsort(order)
+        self._texts = np.array(list(map(encode, names.array[order].tolist())), dtype=object)
         self._separator = separator
 
     def each(self, sets: Family) -> Iterator[str]:
         return _joined(sets.renamed(self._ranks), self._texts, self._separator)
-
-    def one(self, positions: Indices) -> str:
-        return self._separator.join(self._texts[np.sort(self._ranks[positions])].tolist())
 
 
 def name_lists(
     poset: Poset, full: bool, encode: Callable[[str], str], separator: str
 ) -> dict[str, Iterable[str]]:
     """For each field, stream every concept's sorted names as one text."""
-    objects = _Side(poset.context.objects, encode, separator)
-    attributes = _Side(poset.context.attributes, encode, separator)
+    objects = _Side(poset.context.object_names, encode, separator)
+    attributes = _Side(poset.context.attribute_names, encode, separator)
     lists: dict[str, Iterable[str]] = {
         "own_attributes": attributes.each(poset.own_attribute_positions),
         "own_objects": objects.each(poset.own_object_positions),
     }
     if full:
-        lists["intent"] = map(attributes.one, map(poset.intent_positions, range(len(poset))))
-        lists["extent"] = map(objects.one, map(poset.extent_positions, range(len(poset))))
+        lists["intent"] = attributes.each(poset.intents)
+        lists["extent"] = chain.from_iterable(map(objects.each, poset.extent_runs()))
     return lists
 
 

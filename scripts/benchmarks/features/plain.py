@@ -230,3 +230,8 @@ def dump_order(s: Subject) -> Run:
             ]
         )
     )
+
+
+def dump_sets(s: Subject) -> Run:
+    sets, target = s.sets, s.new_path(".json")
+    return lambda: target.write_text(json.dumps([(sorted(a), sorted(b)) for a, b in sets]))

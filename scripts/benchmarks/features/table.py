@@ -88,6 +88,10 @@ FEATURES = {
         f"write_order {format}": Feature(_in_format(_write_order, format), [p.dump_order])
         for format in ("json", "graphml", "dot")
     },
+    "write_order full": Feature(
+        lambda s: partial(aocstore.write_order, s.poset(), s.new_path(".json"), full=True),
+        [p.dump_order, p.dump_sets],
+    ),
     "implications": Feature(
         lambda s: partial(aocstore.implications, s.fresh()), [p.build, p.label_sets]
     ),
