@@ -1,15 +1,16 @@
 """What the order of the attribute concepts says about a product line."""
 
-from collections.abc import Iterator
-from itertools import chain
+from itertools import pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
 
+from aocstore.analysis.attribute_order import attribute_covers
 from aocstore.builders import aoc_poset
 from aocstore.collector import no_collections
 from aocstore.context import Context
 from aocstore.errors import TooLargeError
+from aocstore.family import Family
 from aocstore.names import check_count
 from aocstore.poset import Poset
 
@@ -50,52 +51,34 @@ def implications(
     least = max(1, check_count(min_support, "objects as min_support"))
     poset = source if isinstance(source, Poset) else aoc_poset(source)
     context = poset.context
-    names, height = context.attributes, len(context.objects)
-    supports = np.bincount(context.rows.items, minlength=len(names)).tolist()
-    groups = {
-        position: sorted(own, key=names.__getitem__)
-        for position, own in enumerate(poset.own_attribute_positions.lists())
-        if own and least <= supports[own[0]] < height
-    }
-    firsts = {position: names[own[0]] for position, own in groups.items()}
-    premises = sorted(
-        (-supports[groups[child][0]], firsts[child], parents)
-        for child, parents in _covers_among(poset, set(groups))
-    )
-    rules = [
-        Rule(premise, conclusion, -negated)
-        for negated, premise, parents in premises
-        for conclusion in sorted(map(firsts.__getitem__, parents))
-    ]
-    varying = chain.from_iterable(groups.values())
+    height = len(context.objects)
+    # From here on, an attribute is its place among the sorted names.
+    by_name = context.attribute_names.sorted_positions()
+    names = context.attribute_names.array[by_name]
+    supports = np.bincount(context.rows.items, minlength=len(names))[by_name]
+    concepts = poset.diagram.attribute_concepts[by_name]  # An iceberg lattice lacks some.
+    varying = np.flatnonzero((least <= supports) & (supports < height) & (concepts >= 0))
+    groups = Family.from_pairs(concepts[varying], varying, len(poset))
+    firsts = np.sort(groups.firsts())
+    shared = groups.take(np.flatnonzero(groups.sizes() > 1))
+    covers = attribute_covers(poset, by_name[firsts])
+    order = np.argsort(-supports[firsts], kind="stable")
+    covers = covers.take(order)
+    premises, conclusions = firsts[order][covers.owners()], firsts[covers.items]
+    fields = names[premises].tolist(), names[conclusions].tolist(), supports[premises].tolist()
+    members = names[shared.items].tolist()
     return Implications(
-        rules,
-        sorted(tuple(names[one] for one in own) for own in groups.values() if len(own) > 1),
-        sorted(name for name, n in zip(names, supports, strict=True) if n == height > 0),
-        sorted(name for name, n in zip(names, supports, strict=True) if not n),
-        _exclusions(context, sorted(varying, key=names.__getitem__)) if exclusions else None,
+        list(map(tuple.__new__, repeat(Rule), zip(*fields, strict=True))),  # at a third of the cost
+        sorted(tuple(members[start:end]) for start, end in pairwise(shared.starts.tolist())),
+        names[(supports == height) & (supports > 0)].tolist(),
+        names[supports == 0].tolist(),
+        _exclusions(context, by_name[varying].tolist()) if exclusions else None,
     )
-
-
-def _covers_among(poset: Poset, concepts: set[int]) -> Iterator[tuple[int, set[int]]]:
-    """Yield each of some attribute concepts with its parents, if any, in their own order."""
-    above: dict[int, set[int]] = {}
-    children = sorted(concepts)  # Parents come first.
-    intents = poset.intents.take(np.array(children, np.int64))
-    owners = intents.renamed(poset.diagram.attribute_concepts).lists()
-    for child, ancestors in zip(children, owners, strict=True):
-        above[child] = concepts.intersection(ancestors[:-1])  # The last one is the child itself.
-        parents = above[child].copy()
-        for ancestor in reversed(ancestors[:-1]):
-            if ancestor in parents:
-                parents -= above[ancestor]
-        if parents:
-            yield child, parents
 
 
 def _exclusions(context: Context, attributes: list[int]) -> list[tuple[str, str]]:
     order = np.array(attributes, np.int64)
-    names = np.array(context.attributes, object)
+    names = context.attribute_names.array
     pairs: list[tuple[str, str]] = []
     for place, attribute in enumerate(attributes):
         meets = np.zeros(len(names), np.bool_)

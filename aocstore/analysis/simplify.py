@@ -1,15 +1,16 @@
 """Smaller contexts with the same lattice (Ganter and Wille, Formal Concept Analysis, 1.2)."""
 
-from collections.abc import Iterator
-from functools import cache
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
+from aocstore.analysis.attribute_order import attribute_covers
 from aocstore.builders import aoc_poset
 from aocstore.collector import no_collections
+from aocstore.columns import ExtentRuns
 from aocstore.context import Context, check_context
-from aocstore.family import Family
+from aocstore.family import Family, Integers
 from aocstore.poset import Poset
 
 
@@ -35,54 +36,49 @@ def reduce(context: Context) -> Context:
     <Context of 2 objects, 2 attributes and 2 incidences>
     """
     poset = aoc_poset(context)
-    return _part(context, sorted(_needed_objects(poset)), sorted(_needed_attributes(poset)))
+    attributes = np.sort(poset.own_attribute_positions.firsts())
+    clarified = poset.with_attributes(attributes)
+    return _part(context, _needed_objects(clarified), attributes[_needed_attributes(clarified)])
 
 
-def _firsts(lines: Family) -> list[int]:
+def _firsts(lines: Family) -> Integers:
     flat, firsts = lines.items.tobytes(), dict[bytes, int]()
     for position, (start, end) in enumerate(pairwise((4 * lines.starts).tolist())):
         firsts.setdefault(flat[start:end], position)
-    return list(firsts.values())
+    return np.fromiter(firsts.values(), np.int64, len(firsts))
 
 
-def _needed_objects(poset: Poset) -> Iterator[int]:
+def _needed_objects(poset: Poset) -> Integers:
     """The rows that strictly contain a row intersect as the intents of its children do."""
-    intents, width = poset.intents.lists(), len(poset.context.attributes)
-    labels, below = poset.own_object_positions.lists(), poset.child_positions.lists()
-    for intent, objects, children in zip(intents, labels, below, strict=True):
-        if objects and len(intent) < width:
-            shared = set(intents[children[0]]) if children else None
-            for child in children[1:]:
-                if shared is None or len(shared) == len(intent):
-                    break
-                shared.intersection_update(intents[child])
-            if shared is None or len(shared) > len(intent):
-                yield objects[0]
+    labels = poset.own_object_positions
+    concepts = np.flatnonzero(labels.sizes())
+    intents, width = poset.intents, len(poset.context.attributes)
+    children = poset.child_positions.take(concepts)
+    return np.sort(labels.firsts()[_is_proper(intents, width, concepts, children)])
 
 
-def _needed_attributes(poset: Poset) -> Iterator[int]:
-    """The columns that strictly contain a column are those that its concept inherits."""
-    columns, height = poset.context.columns, len(poset.context.objects)
-
-    @cache
-    def support(attributes: frozenset[int]) -> int:
-        return len(columns.intersection(attributes)) if attributes else height
-
-    for position, own in enumerate(poset.own_attribute_positions.lists()):
-        if own:
-            inherited = frozenset(poset.intents.at(position).tolist()).difference(own)
-            if support(inherited) > len(columns.at(own[0])):
-                yield own[0]
+def _needed_attributes(poset: Poset) -> NDArray[np.bool_]:
+    """The columns that strictly contain a column intersect as the nearest of them do."""
+    context = poset.context
+    attributes = np.arange(len(context.attributes))
+    covers = attribute_covers(poset, attributes)
+    return _is_proper(context.columns, len(context.objects), attributes, covers)
 
 
-def _part(context: Context, objects: list[int], attributes: list[int]) -> Context:
-    kept = context.columns.take(np.array(attributes, np.int64)).transposed(len(context.objects))
-    rows = kept.take(np.array(objects, np.int64))
-    object_names = [context.objects[position] for position in objects]
-    names = [context.attributes[position] for position in attributes]
-    supports = np.bincount(rows.items, minlength=len(names)).tolist()
-    declared = [
-        m for m, used in zip(names, supports, strict=True) if m in context.declared or not used
-    ]
-    data = {name: context.data[name] for name in object_names if name in context.data}
-    return Context.from_rows(object_names, names, rows, declared, data)
+def _is_proper(lines: Family, width: int, chosen: Integers, larger: Family) -> NDArray[np.bool_]:
+    """Tell for each chosen line whether the `larger` ones that contain it share more than it."""
+    sizes = lines.sizes()[chosen]
+    is_proper = sizes < width
+    meets = np.flatnonzero(larger.sizes() > 1)
+    is_proper[meets] = ExtentRuns(lines, width, larger.take(meets)).sizes() > sizes[meets]
+    return is_proper
+
+
+def _part(context: Context, objects: Integers, attributes: Integers) -> Context:
+    rows = context.rows.take(objects).restricted(attributes, len(context.attributes))
+    object_names = context.object_names.array[objects].tolist()
+    names = context.attribute_names.array[attributes]
+    unused = names[np.bincount(rows.items, minlength=len(names)) == 0].tolist()
+    declared = context.declared.intersection(names.tolist()).union(unused)
+    data = {name: context.data[name] for name in filter(context.data.__contains__, object_names)}
+    return Context.from_rows(object_names, names.tolist(), rows, declared, data)

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aocstore import builders
+from aocstore.builders import aoc_poset
+from aocstore.builders.canonical import canonical_order, soonest_poset
 from aocstore.family import Family
 from aocstore.poset import Poset
 from aocstore.store import codec, postings
@@ -19,9 +20,6 @@ from aocstore.store.session import Session
 from aocstore.store.snapshot import Relation
 
 logger = logging.getLogger(__name__)
-
-# Up to this many objects and incidences, the engine is done before Numba has loaded.
-_ENGINE_OBJECTS, _ENGINE_INCIDENCES = 5_000, 200_000
 
 
 class ConceptRow(NamedTuple):
@@ -38,12 +36,9 @@ def build(relation: Relation, algorithm: str, *, verifying: bool = False) -> Pos
     """Build the order of a relation. The engine never verifies its own work unasked."""
     context = relation.context()
     logger.info("Building the order of %s objects", f"{len(context.objects):,}")
-    small = (
-        len(context.objects) <= _ENGINE_OBJECTS and context.incidence_count <= _ENGINE_INCIDENCES
-    )
-    if algorithm == "auto" and small and not verifying and not builders.kernels_loaded(context):
-        algorithm = "ares"
-    return builders.aoc_poset(context, algorithm)
+    if algorithm == "auto" and not verifying:
+        return soonest_poset(context)
+    return aoc_poset(context, algorithm)
 
 
 class Plan:
@@ -53,20 +48,13 @@ class Plan:
         session.order.flush()
         self.stored = {row[0]: row for row in session.db.execute("SELECT * FROM concept")}
         self.poset = poset
-        own_objects, own = poset.own_object_positions, poset.own_attribute_positions
-        counts = own_objects.sizes()
+        own = poset.own_attribute_positions
         has_bottom = not np.bincount(poset.context.rows.items, minlength=len(own.items)).all()
-        intents = poset.intents
-        sizes, parents = intents.sizes(), poset.parent_positions
+        intents, parents = poset.intents, poset.parent_positions
         if has_bottom:
             intents, parents = _last_emptied(intents), _last_emptied(parents)
 
-        # Keys follow the sizes of intents and then the first labels, whatever the builder.
-        first_labels = np.zeros(len(poset), np.int64)
-        first_labels[own.owners()[::-1]] = own.items[::-1] + len(relation.objects)
-        first_labels[counts > 0] = own_objects.items[own_objects.starts[:-1][counts > 0]]
-        order = np.lexsort([first_labels, sizes])
-
+        order = canonical_order(poset)
         self.intents = _in_keys(intents.take(order), relation)
         self._blobs = codec.family_to_blobs(self.intents)
         self.keys, self._ids = self._match(session.order.next_key, has_bottom)
@@ -74,7 +62,7 @@ class Plan:
         key_at = np.empty(len(poset), np.int64)
         key_at[order] = self.keys
         self.object_concepts = key_at[poset.diagram.object_concepts]
-        self._counts = counts[order]
+        self._counts = poset.own_object_positions.sizes()[order]
         self._parents = parents.take(order).renamed(key_at)
         self._own = _in_keys(own.take(order), relation)
         self._attribute_range = int(relation.attribute_keys.max(initial=-1)) + 1

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import aocstore
 from aocstore import Context
-from tests.analysis.test_simplify import lines, tables
+from tests.analysis.tables import lines, tables
 
 
 @given(tables, st.integers(0, 3))
@@ -30,6 +30,8 @@ def test_implications_follow_their_definitions(table, least):
         (m, n) for m, n in combinations(varying, 2) if not columns[m] & columns[n]
     ]
     assert aocstore.implications(aocstore.lattice(context), least, exclusions=True) == found
+    iceberg = aocstore.lattice(context, min_support=least)
+    assert aocstore.implications(iceberg, exclusions=True) == found
 
 
 def test_too_many_exclusions_are_refused():

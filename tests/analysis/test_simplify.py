@@ -1,16 +1,13 @@
+import random
+
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import aocstore
 from aocstore import Context
+from tests.analysis.tables import lines, tables
 from tests.oracle import lattice_by_definition
-
-tables = st.dictionaries(st.sampled_from("1234567"), st.frozensets(st.sampled_from("abcde")))
-
-
-def lines(context):
-    rows = {name: context.intent([name]) for name in context.objects}
-    return rows, {name: context.extent([name]) for name in context.attributes}
 
 
 def firsts(side):
@@ -43,3 +40,17 @@ def test_clarify_and_reduce_follow_their_definitions(table, declared):
     needed = irreducible(rows, columns), irreducible(columns, rows)
     assert_part(aocstore.reduce(context), context, *needed)
     assert lines(aocstore.transpose(context)) == (columns, rows)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_reduce_on_tables_of_several_words_with_intersections_planted(seed):
+    chance = random.Random(seed)
+    names = [f"m{n}" for n in range(chance.choice([5, 70, 200]))]
+    rows = [frozenset(chance.sample(names, chance.randint(1, len(names) // 2))) for _ in range(60)]
+    rows += [frozenset.intersection(*chance.sample(rows, chance.randint(1, 3))) for _ in range(90)]
+    context = Context({f"g{n}": row for n, row in enumerate(rows)})
+    for table in (context, context.transpose()):
+        rows, columns = lines(table)
+        part = aocstore.reduce(table)
+        assert list(part.objects) == irreducible(rows, columns)
+        assert list(part.attributes) == irreducible(columns, rows)
