@@ -7,14 +7,14 @@ import click
 import aocstore
 from aocstore.cli import options, output
 from aocstore.cli.phrases import Folding, counted
-from aocstore.cli.stores import reads_store
+from aocstore.cli.stores import reads_order
 
 if TYPE_CHECKING:
-    from aocstore.store import Store
+    from aocstore.cli.stores import Source
 
 
 @click.command()
-@reads_store
+@reads_order
 @click.option(
     "--min-support",
     type=options.Number(0),
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 @options.show_all
 @options.as_json
 def implications(
-    store: "Store", min_support: int, exclusions: bool, show_all: bool, as_json: bool
+    store: "Source", min_support: int, exclusions: bool, show_all: bool, as_json: bool
 ) -> None:
     """Print which attributes imply, accompany or exclude others.
 

@@ -10,7 +10,7 @@ import aocstore
 from aocstore import drawing
 from aocstore.cli import options, output
 from aocstore.cli.phrases import counted, plain
-from aocstore.cli.stores import reads_context, reads_store
+from aocstore.cli.stores import reads_context, reads_order
 from aocstore.drawing import graphviz
 from aocstore.errors import InputError, TooLargeError
 from aocstore.formats import FORMATS, WRITABLE, format_of
@@ -20,6 +20,7 @@ from aocstore.formats.targets import check_apart, check_path
 from aocstore.lattices import MAX_CONCEPTS
 
 if TYPE_CHECKING:
+    from aocstore.cli.stores import Source
     from aocstore.context import Context
     from aocstore.poset import Poset
     from aocstore.store import Store
@@ -49,7 +50,7 @@ def _writes_out(command: _Job) -> _Job:
         click.argument("out"),
     ):
         declare(checked)
-    reads_store(checked)  # adds STORE and its options to the list that `wraps` shares
+    reads_order(checked)  # adds STORE and its options to the list that `wraps` shares
     return checked
 
 
@@ -116,7 +117,7 @@ def export(
     if lattice:
         reads_context(write_lattice)(**source)
     elif order or to not in FORMATS:
-        reads_store(lambda store: write_order(store.poset()))(**source)
+        reads_order(lambda source: write_order(source.poset()))(**source)
     else:
         reads_context(write_context)(**source)
 
@@ -198,7 +199,12 @@ def draw(
             ) from None
         draw_order(poset)
 
-    (reads_context(draw_lattice) if lattice else reads_store(draw_order))(**source)
+    def draw_source(source: "Source") -> None:
+        from aocstore.cli.unstored import Unstored
+
+        draw_order(source.poset() if isinstance(source, Unstored) else source)
+
+    (reads_context(draw_lattice) if lattice else reads_order(draw_source))(**source)
 
 
 def _report(content: str, out: str, sizes: dict[str, int], as_json: bool) -> None:

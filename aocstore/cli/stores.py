@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import wraps
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,7 +16,14 @@ from aocstore.formats.text import STANDARD_INPUT, label
 from aocstore.names import quoted
 
 if TYPE_CHECKING:
+    from aocstore.cli.unstored import Unstored
+    from aocstore.context import Context
     from aocstore.store import Store
+
+    Source = Store | Unstored
+
+_StandIn = Callable[["Context"], AbstractContextManager["Source"]]
+_SMALL_CONTEXT = 1000  # objects and incidences
 
 
 def check_store_name(path: str) -> None:
@@ -53,13 +60,25 @@ def for_writing(path: str, create: bool = False) -> Iterator["Store"]:
 
 def reads_store(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the argument STORE, and call it with one revision of that store or file."""
+    return _reading(command, _loaded)
 
+
+def reads_order(command: Callable[..., None]) -> Callable[..., None]:
+    """Like `reads_store`, for a command that needs no more than `Unstored` has."""
+    return _reading(command, _unstored)
+
+
+def _reading(command: Callable[..., None], stand_in: _StandIn) -> Callable[..., None]:
     @options.store
     @options.reading
     @wraps(command)
     def with_store(path: str, reading: options.Reading, **others: Any) -> None:
-        with _for_reading(path, reading) as store, store.snapshot():
-            command(store, **others)
+        if _is_store(path, reading):
+            with aocstore.open(path, readonly=True) as store, store.snapshot():
+                command(store, **others)
+        else:
+            with stand_in(aocstore.read(path, **reading)) as source:
+                command(source, **others)
 
     return with_store
 
@@ -82,15 +101,19 @@ def reads_context(command: Callable[..., None]) -> Callable[..., None]:
 
 
 @contextmanager
-def _for_reading(path: str, reading: options.Reading) -> Iterator["Store"]:
-    if _is_store(path, reading):
-        with aocstore.open(path, readonly=True) as store:
+def _loaded(context: "Context") -> Iterator["Store"]:
+    with TemporaryDirectory() as folder, aocstore.open(Path(folder, "context.db")) as store:
+        store.load(context)
+        with store.snapshot():
             yield store
-    else:
-        context = aocstore.read(path, **reading)
-        with TemporaryDirectory() as folder, aocstore.open(Path(folder, "context.db")) as store:
-            store.load(context)
-            yield store
+
+
+def _unstored(context: "Context") -> AbstractContextManager["Source"]:
+    from aocstore.cli.unstored import Unstored
+
+    # A store takes a small context edit by edit, and only it can tell the ids that come of that.
+    is_small = len(context.objects) + context.incidence_count <= _SMALL_CONTEXT
+    return _loaded(context) if is_small else nullcontext(Unstored(context))
 
 
 def _is_store(path: str, reading: options.Reading) -> bool:

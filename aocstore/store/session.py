@@ -2,10 +2,11 @@
 
 import sqlite3
 from collections.abc import Hashable
-from typing import NamedTuple, cast
+from typing import cast
 
 import sqlalchemy as sa
 
+from aocstore.answers import Info
 from aocstore.errors import StorageError
 from aocstore.store import schema
 from aocstore.store.attributes import Attributes
@@ -17,15 +18,6 @@ _COUNTERS = """
     SELECT (SELECT version_num FROM alembic_version), coalesce(revision, 0),
         max(coalesce(next_key, 1), (SELECT coalesce(max(key), 0) + 1 FROM concept))
     FROM (SELECT max(revision) AS revision, next_key FROM log)"""
-
-
-class Info(NamedTuple):
-    objects: int
-    attributes: int
-    incidences: int
-    concepts: int
-    edges: int
-    revision: int
 
 
 class Session:

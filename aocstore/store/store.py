@@ -5,8 +5,9 @@ import sqlite3
 from collections.abc import Callable, Generator, Iterable
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
+from aocstore.answers import Info, StoredObject
 from aocstore.builders import INDEPENDENT
 from aocstore.collector import no_collections
 from aocstore.context import Context, check_context
@@ -18,7 +19,7 @@ from aocstore.store import backup, bulk, columns, edits, log, queries, snapshot,
 from aocstore.store.browser import Browser
 from aocstore.store.change import Change
 from aocstore.store.database import Database
-from aocstore.store.session import Info, Session
+from aocstore.store.session import Session
 
 if TYPE_CHECKING:
     from aocstore.lattices.streaming import Pair
@@ -26,12 +27,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _KEEP: Any = object()
-
-
-class StoredObject(NamedTuple):
-    name: str
-    attributes: frozenset[str]
-    data: Any
 
 
 def open(

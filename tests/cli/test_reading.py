@@ -1,7 +1,9 @@
 import json
+import random
 
 import pytest
 
+import aocstore
 from tests.cases import CASES
 from tests.cli.conftest import SAMPLE
 
@@ -88,3 +90,25 @@ def test_changes_are_chosen_by_revision(cli, zoo):
     listed = cli.json("changes", "zoo.db", "--since", "1", "--limit", "1")
     assert listed == [json.loads(json.dumps(change.as_dict()))]
     assert cli("changes", "zoo.db", "--since", "3") == ""
+
+
+@pytest.mark.parametrize("declared", [[], ["unused", "m1"]])
+def test_a_large_file_answers_as_the_store_that_imports_it(cli, declared):
+    chance = random.Random(len(declared))
+    names = [f"m{n}" for n in range(40)]
+    rows = {f"g{n}": chance.sample(names, chance.randint(0, 6)) for n in range(300)}
+    context = aocstore.Context(rows | {"m3": ["m3", "rare"]}, declared, {"m3": {"legs": 2}})
+    aocstore.write(context, cli.folder / "large.jsonl")
+    cli("import", "large.db", "large.jsonl")
+    for command, *rest in (
+        ["info"],
+        ["show", "--all"],
+        ["show", "m3", "--json"],
+        ["find", "m1", "m2"],
+        ["find", "m1", "unknown"],
+        ["implications"],
+        ["export", "-", "--full"],
+        ["draw", "-", "--around", "rare", "--depth", "1"],
+    ):
+        stored, read = (cli.run(command, f"large.{end}", *rest) for end in ("db", "jsonl"))
+        assert (read.stdout, read.stderr) == (stored.stdout, stored.stderr)
