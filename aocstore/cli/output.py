@@ -10,7 +10,7 @@ from aocstore.cli.progress import status
 
 
 def lines(texts: Iterable[str]) -> None:
-    text = "".join(f"{line}\n" for line in texts)
+    text = "\n".join([*texts, ""])
     status.clear()
     click.echo(text, nl=False)
 

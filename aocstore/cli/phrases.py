@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
@@ -49,6 +50,7 @@ class Folding:
     def __init__(self, show_all: bool) -> None:
         self.show_all = show_all
         self.folded = False
+        self.name = cache(self._name)  # An attribute comes up again for each concept below it.
 
     def clipped(self, text: str) -> str:
         if self.show_all or len(text) <= 2 * _LIST_WIDTH:
@@ -56,17 +58,19 @@ class Folding:
         self.folded = True
         return f"{text[: 2 * _LIST_WIDTH]}..."
 
-    def name(self, name: str) -> str:
+    def _name(self, name: str) -> str:
         return self.clipped(as_json(name) if _AMBIGUOUS_IN_LIST.search(name) else plain(name))
 
     def names(self, names: Iterable[str], width: int = _LIST_WIDTH) -> str:
         return self.joined(sorted(names), self.name, width)
 
     def joined(self, items: Sequence[T], word: Callable[[T], str], width: int = _LIST_WIDTH) -> str:
+        if self.show_all:
+            return ", ".join(map(word, items))
         words: list[str] = []
         for text in map(word, items):
             width -= len(text) + len(", ")
-            if words and width < 0 and not self.show_all:
+            if words and width < 0:
                 self.folded = True
                 return f"{', '.join(words)} and {len(items) - len(words):,} more"
             words.append(text)
