@@ -2,12 +2,13 @@
 
 import logging
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, compress, count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
+from numpy.typing import NDArray
 
 from aocstore.builders import kernels_loaded
 from aocstore.context import Context
@@ -36,6 +37,7 @@ _BATCH_START, _BATCH_ROW, _BATCH_INCIDENCE = 3_000, 8, 0.5
 # memory over the whole store, which is only a few times as fast for each row as an edit.
 _KERNELS_START, _ENGINE_SPEEDUP = 500_000, 4
 _POSTINGS_AT_ONCE = 2**18
+_MOSTLY = 0.4  # of the concepts; with more gone, all postings are written anew
 
 
 class _Rows(NamedTuple):
@@ -94,7 +96,6 @@ def rebuild(session: Session, algorithm: str) -> None:
     if not sound:
         # Readers of the log never saw the damage, so the repair sends them to a snapshot.
         session.order.journal.summarised = True
-        session.db.execute("DELETE FROM posting")
         _repoint(session, relation, plan)
         _write_order(session, relation, used, plan, all_postings=True)
         _touch_concepts_of_objects(session)
@@ -156,26 +157,32 @@ def _load_by_batch(session: Session, changed: _Rows, first_key: int) -> None:
         rows=stored.rows.take(kept).joined(changed.rows),
     )
     used = _used_attributes(relation)
-    plan = Plan(session, used, build(used, "auto"))
+    before = np.array([old.concept if old else -1 for old in changed.old], np.int64)
+    # The log will have only totals, so an object that stays at its key needs no image.
+    is_large = len(changed.names) > SUMMARY_ABOVE
+    journal.summarised |= is_large
+    places = np.append(relation.concepts, before) if is_large else None
+    plan = Plan(session, used, build(used, "auto"), places)
     _repoint(session, relation, plan)
     _write_order(session, relation, used, plan, all_postings=False)
 
     logger.info("Writing %s objects", f"{len(changed.names):,}")
-    columns = [
-        changed.names,
-        plan.object_concepts[len(kept) :].tolist(),
-        changed.texts,
-        changed.data,
-    ]
+    after = plan.object_concepts[len(kept) :]
+    columns: list[list[Any]] = [changed.names, after.tolist(), changed.texts, changed.data]
+
+    def rows(is_chosen: NDArray[np.bool_], *columns: list[Any]) -> Iterator[tuple[Any, ...]]:
+        return compress(zip(*columns, strict=True), is_chosen.tolist())
+
     if not journal.filled:
-        for old, name, *new in zip(changed.old, *columns, strict=True):
+        for old, name, *new in rows((before != after) | (not is_large), changed.old, *columns):
             journal.note_object(name, old, ObjectImage(*new))
     if replaced:
-        session.db.executemany(
-            "UPDATE object SET concept = ?2, attributes = ?3, data = ?4 WHERE name = ?1",
-            compress(zip(*columns, strict=True), changed.old),
-        )
-        added = [old is None for old in changed.old]
+        # Setting a column rewrites its index even if the value is the same.
+        update = "UPDATE object SET {}attributes = ?3, data = ?4 WHERE name = ?1"
+        session.db.executemany(update.format(""), rows(before == after, *columns))
+        is_moved = (before >= 0) & (before != after)
+        session.db.executemany(update.format("concept = ?2, "), rows(is_moved, *columns))
+        added = (before < 0).tolist()
         columns = [list(compress(column, added)) for column in columns]
     keys = range(first_key, first_key + len(columns[0]))
     owners = [session.application] * len(keys)
@@ -218,10 +225,17 @@ def _write_order(
 ) -> None:
     logger.info("Writing %s concepts", f"{len(plan.keys):,}")
     db, journal = session.db, session.order.journal
-    if journal.filled and not plan.stored:
+    if journal.filled and not plan.stored and not all_postings:
         insert_rows(db, schema.concept, interleaved(*plan.columns()))
     else:
-        _write_differences(session, plan)
+        outdated = _write_differences(session, plan)
+        # Emptying the table costs next to nothing, and filling it in order is quick.
+        all_postings |= len(outdated) > _MOSTLY * len(plan.stored)
+        if all_postings:
+            db.execute("DELETE FROM posting")
+        elif outdated:
+            query = "DELETE FROM posting WHERE concept IN (SELECT value FROM json_each(?))"
+            db.execute(query, (to_json(outdated),))
     postings = plan.postings(only_new=not all_postings)
     for start in range(0, len(postings), _POSTINGS_AT_ONCE):
         insert_rows(
@@ -238,23 +252,31 @@ def _write_order(
     session.forget()
 
 
-def _write_differences(session: Session, plan: Plan) -> None:
-    images = session.order.journal.concepts
-    gone, written = [], []
+def _write_differences(session: Session, plan: Plan) -> list[int]:
+    """Bring the concept table in line, and return the keys whose intents are no more."""
+    db, journal, next_key = session.db, session.order.journal, session.order.next_key
+    gone, added, changed = [], [], []
     for stored, wanted in plan.differences():
-        if wanted:
-            written.append(wanted)
-            images.setdefault(wanted.key, _image(stored, session.order.next_key, wanted.id))
+        if stored and wanted and stored.key in plan.kept:
+            journal.former_intents.setdefault(stored.key, stored.intent)
+        elif row := wanted or stored:
+            journal.concepts.setdefault(row.key, _image(stored, next_key, row.id))
+        if wanted and stored:
+            changed.append(wanted)
+        elif wanted:
+            added.append(wanted)
         elif stored:
             gone.append(stored.key)
-            images.setdefault(stored.key, _image(stored, session.order.next_key, stored.id))
-    db = session.db
-    outdated = to_json([*gone, *(row.key for row in written if row.key in plan.stored)])
-    db.execute("DELETE FROM concept WHERE key IN (SELECT value FROM json_each(?))", (outdated,))
-    insert_rows(db, schema.concept, list(chain.from_iterable(written)))
-    if gone:
-        query = "DELETE FROM posting WHERE concept IN (SELECT value FROM json_each(?))"
-        db.execute(query, (to_json(gone),))
+    db.execute(
+        "DELETE FROM concept WHERE key IN (SELECT value FROM json_each(?))", (to_json(gone),)
+    )
+    db.executemany(
+        "UPDATE concept SET id = ?2, size = ?3, objects = ?4, parents = ?5, attributes = ?6, "
+        "intent = ?7 WHERE key = ?1",
+        changed,
+    )
+    insert_rows(db, schema.concept, list(chain.from_iterable(added)))
+    return [*gone, *plan.kept]
 
 
 def _image(row: ConceptRow | None, next_key: int, concept_id: int) -> ConceptImage | None:

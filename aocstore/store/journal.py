@@ -37,6 +37,8 @@ class Journal:
         self.objects_now: dict[str, ObjectImage | None] = {}
         self.attributes: dict[str, AttributeImage | None] = {}
         self.attributes_now: dict[str, AttributeImage | None] = {}
+        self.former_intents: dict[int, bytes] = {}
+        """Of the concepts whose intent a large load changed under their key, with no image."""
         self.filled = False
         """A bulk load filled an empty store, and kept no images: all that is there is new."""
         self.summarised = False
@@ -79,5 +81,7 @@ class Journal:
             self.note_object(name, image, inner.objects_now[name])
         for name, attribute in inner.attributes.items():
             self.note_attribute(name, attribute, inner.attributes_now[name])
+        for key, intent in inner.former_intents.items():
+            self.former_intents.setdefault(key, intent)
         self.filled |= inner.filled
         self.summarised |= inner.summarised

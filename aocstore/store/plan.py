@@ -5,14 +5,15 @@ A bulk load and `rebuild` write the difference, and `verify` names it.
 
 import logging
 from collections.abc import Iterator
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from aocstore.builders import aoc_poset
+from aocstore import builders
 from aocstore.builders.canonical import canonical_order, soonest_poset
-from aocstore.family import Family
+from aocstore.family import Family, Integers
 from aocstore.poset import Poset
 from aocstore.store import codec, postings
 from aocstore.store.schema import BOTTOM
@@ -38,13 +39,19 @@ def build(relation: Relation, algorithm: str, *, verifying: bool = False) -> Pos
     logger.info("Building the order of %s objects", f"{len(context.objects):,}")
     if algorithm == "auto" and not verifying:
         return soonest_poset(context)
-    return aoc_poset(context, algorithm)
+    return builders.aoc_poset(context, algorithm)
 
 
 class Plan:
-    """The rows that `poset` needs. A stored intent keeps its key and, until commit, id."""
+    """The rows that `poset` needs. A stored intent keeps its key and, until commit, id.
 
-    def __init__(self, session: Session, relation: Relation, poset: Poset) -> None:
+    Given the `places` of the objects, as keys or -1, a concept that has only changed its intent
+    keeps its key too. Its objects and edges then stay as they are, and its id needs no settling.
+    """
+
+    def __init__(
+        self, session: Session, relation: Relation, poset: Poset, places: Integers | None = None
+    ) -> None:
         session.order.flush()
         self.stored = {row[0]: row for row in session.db.execute("SELECT * FROM concept")}
         self.poset = poset
@@ -57,21 +64,49 @@ class Plan:
         order = canonical_order(poset)
         self.intents = _in_keys(intents.take(order), relation)
         self._blobs = codec.family_to_blobs(self.intents)
-        self.keys, self._ids = self._match(session.order.next_key, has_bottom)
+        self._own_blobs = codec.family_to_blobs(_in_keys(own.take(order), relation))
+        objects = poset.own_object_positions.take(order)
+        self._counts = objects.sizes()
+        keys = self._by_intent(has_bottom)
+        self.kept: set[int] = set() if places is None else self._by_labels(keys, objects, places)
+        """The stored keys that get another intent."""
+        self.keys, self._ids = self._numbered(keys, session.order.next_key, has_bottom)
         self.next_key = max(session.order.next_key, max(self._ids, default=0) + 1)
         key_at = np.empty(len(poset), np.int64)
         key_at[order] = self.keys
         self.object_concepts = key_at[poset.diagram.object_concepts]
-        self._counts = poset.own_object_positions.sizes()[order]
         self._parents = parents.take(order).renamed(key_at)
-        self._own = _in_keys(own.take(order), relation)
         self._attribute_range = int(relation.attribute_keys.max(initial=-1)) + 1
 
-    def _match(self, next_key: int, has_bottom: bool) -> tuple[NDArray[np.int64], list[int]]:
+    def _by_intent(self, has_bottom: bool) -> NDArray[np.int64]:
+        """Return the stored key of each intent, or -1."""
         by_intent = {row[-1]: key for key, row in self.stored.items() if key > BOTTOM}
         keys = np.array([by_intent.get(blob, -1) for blob in self._blobs], np.int64)
         if has_bottom:
             keys[-1] = BOTTOM if BOTTOM in self.stored else -1
+        return keys
+
+    def _by_labels(self, keys: NDArray[np.int64], objects: Family, places: Integers) -> set[int]:
+        """Fill in the keys that no intent has claimed, where the labels are the same."""
+        unclaimed = self.stored.keys() - {BOTTOM, *keys.tolist()}
+        by_labels = {
+            (key if objects else 0, objects, own): key
+            for key, _, _, objects, _, own, _ in map(self.stored.__getitem__, unclaimed)
+        }
+        shared = np.zeros(len(keys), np.int64)  # where all own objects were, or -1
+        shared[self._counts > 0] = places[objects.firsts()]
+        owners = objects.owners()
+        shared[owners[places[objects.items] != shared[owners]]] = -1
+        labels = zip(shared.tolist(), self._counts.tolist(), self._own_blobs, strict=True)
+        found = np.fromiter(map(by_labels.get, labels, repeat(-1)), np.int64, len(keys))
+        # The bottom, which has neither a stored intent nor an object, has a key of its own.
+        is_kept = (keys < 0) & (found >= 0) & (self.intents.sizes() + self._counts > 0)
+        keys[is_kept] = found[is_kept]
+        return set(found[is_kept].tolist())
+
+    def _numbered(
+        self, keys: NDArray[np.int64], next_key: int, has_bottom: bool
+    ) -> tuple[NDArray[np.int64], list[int]]:
         known = keys >= 0
         ids = np.full(len(keys), -1, np.int64)
         ids[known] = [self.stored[key][1] for key in keys[known].tolist()]
@@ -92,7 +127,7 @@ class Plan:
             self.intents.sizes().tolist(),
             self._counts.tolist(),
             codec.family_to_json(self._parents),
-            codec.family_to_blobs(self._own),
+            self._own_blobs,
             self._blobs,
         ]
 
@@ -109,7 +144,7 @@ class Plan:
     def postings(self, only_new: bool) -> NDArray[np.int64]:
         chosen = self.keys != BOTTOM
         if only_new and self.stored:
-            chosen &= ~np.isin(self.keys, list(self.stored))
+            chosen &= ~np.isin(self.keys, list(self.stored.keys() - self.kept))
         frequency = np.bincount(self.intents.items, minlength=self._attribute_range)
         intents = self.intents.take(np.flatnonzero(chosen))
         return postings.all_postings(self.keys[chosen], intents, frequency)

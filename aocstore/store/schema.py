@@ -53,7 +53,8 @@ object_ = sa.Table(
     sqlite_strict=True,
 )
 
-# A key stands for one intent for good. The public id equals it unless the concept inherited one.
+# A key stands for one intent, unless a large load changes that and leaves the labels alone. The
+# public id equals the key unless the concept inherited one.
 # Children are found through the postings, which spares an edit one written page for each parent.
 concept = sa.Table(
     "concept",

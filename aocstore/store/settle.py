@@ -9,6 +9,7 @@ from aocstore.incremental.order import Node
 from aocstore.incremental.sets import EMPTY, Keys
 from aocstore.store.attributes import Attributes
 from aocstore.store.change import Change, Edge, Move
+from aocstore.store.codec import from_blob
 from aocstore.store.journal import ConceptImage, Journal, ObjectImage
 from aocstore.store.order import StoredOrder
 from aocstore.store.schema import BOTTOM
@@ -20,6 +21,8 @@ class Settlement:
     def __init__(self, order: StoredOrder, attributes: Attributes, journal: Journal) -> None:
         self._order, self._attributes, self._journal = order, attributes, journal
         self._old = {key: image for key, image in journal.concepts.items() if image}
+        for key in self._old.keys() & journal.former_intents.keys():
+            self._old[key] = self._old[key]._replace(intent=from_blob(journal.former_intents[key]))
         self._new = order.present(journal.concepts)
         left, came = _by_concept(journal.objects), _by_concept(journal.objects_now)
         unchanged = {

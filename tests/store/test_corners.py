@@ -45,6 +45,19 @@ def test_only_a_load_that_is_large_itself_is_summarised(store, either_route, mon
     assert store.load(Context({f"h{number}": ["a"] for number in range(20)})).summary
 
 
+def test_an_intent_that_a_large_load_changed_keeps_its_id_if_it_returns(store, monkeypatch):
+    store.load(Context({"g": ["a", "b"], "x": ["a"], "y": ["b"], "z": ["c"]}))
+    before = store.object_concept("g").id
+    monkeypatch.setattr(bulk, "SUMMARY_ABOVE", 0)
+    monkeypatch.setattr(bulk, "_edits_are_cheaper", lambda *_: False)
+    with store.transaction():
+        with store.transaction():
+            store.add_attribute("c", ["g"])
+        store.remove_object("g")
+        store.add_object("h", ["a", "b"])
+    assert store.object_concept("h").id == before
+
+
 def test_strings_and_integers_of_numpy_and_enums_are_accepted(store):
     colour = enum.StrEnum("colour", ["red"])
     change = store.add_object(np.str_("g"), [*np.array(["a"]), colour.red])

@@ -127,12 +127,15 @@ class StoreMachine(RuleBasedStateMachine):
         model_before = copy.deepcopy(vars(self.model))
         change = self.run(edit)
         changed = vars(self.model) != model_before
+        changed |= bool(change and change.summary)  # Totals cannot tell that a load was undone.
         assert self.store.revision == revision + changed
         assert self.store.changes(revision) == ([change] if changed else [])
         assert bool(change) == changed
         after = self.store.poset()
         self.check_ids(before, after)
-        if changed:
+        if change and change.summary:
+            self.replica = Replica(after)
+        elif changed:
             self.replica.apply(change)
         self.replica.assert_equals(after)
 
@@ -232,12 +235,17 @@ def fields(concept):
     return concept.id, sets, ids(concept.parents), ids(concept.children)
 
 
-@pytest.mark.parametrize("variant", ["plain", "batch loads", "wide sets", "no cache"])
+@pytest.mark.parametrize(
+    "variant", ["plain", "batch loads", "large loads", "wide sets", "no cache"]
+)
 def test_every_edit_leaves_the_order_of_the_definition(variant, monkeypatch):
     if variant != "plain":
         monkeypatch.setattr(
             bulk, "_edits_are_cheaper", lambda _, rows, __: len(rows.names) % 3 == 1
         )
+    if variant == "large loads":
+        monkeypatch.setattr(bulk, "_edits_are_cheaper", lambda _, rows, __: not rows.names)
+        monkeypatch.setattr(bulk, "SUMMARY_ABOVE", 0)
     if variant == "wide sets":
         for module in sets, codec, order, postings:
             monkeypatch.setattr(module, "NARROW", 2)
