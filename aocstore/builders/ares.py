@@ -1,49 +1,90 @@
 """Ares: the store's incremental engine, fed one object at a time in memory. Needs no kernels."""
 
-from itertools import pairwise
-from zlib import crc32
+from itertools import count, pairwise
 
 import numpy as np
 
+from aocstore.collector import no_collections
 from aocstore.context import Context
-from aocstore.family import Family
+from aocstore.family import Family, Integers
 from aocstore.incremental.engine import add_row
 from aocstore.incremental.memory import MemoryOrder
 from aocstore.incremental.sets import key_set
+from aocstore.packed import Words
 from aocstore.poset import Diagram, with_bottom
 
+_GOLDEN = (5**0.5 - 1) / 2  # Its multiples, modulo 1, spread evenly.
 
+
+@no_collections()
 def build(context: Context) -> Diagram:
     """Feed the rows or, if a few dense rows would each move most closures, the columns."""
-    width = len(context.attributes)
-    if context.packed is None or not context.packed.dual:
-        return _feed(context.rows, width)
-    attributes, objects, covers, _ = _feed(context.rows.transposed(width), context.rows.length)
+    packed = context.packed
+    if packed is None or not packed.width:
+        return _feed(*_distinct_rows(context.rows), len(context.attributes))
+    diagram = _feed(*_distinct_lines(packed.lines), packed.width)
+    if not packed.dual:
+        return diagram
+    attributes, objects, covers, _ = diagram
     last = covers.length - 1
     children = Family(covers.starts[-1] - covers.starts[::-1], last - covers.items[::-1])
     return Diagram(last - objects, last - attributes, children, upward=False)
 
 
-def _feed(lines: Family, width: int) -> Diagram:
-    order = MemoryOrder()
-    flat = lines.items.tobytes()
-    rows = [flat[start:end] for start, end in pairwise((4 * lines.starts).tolist())]
-    # An equal row changes nothing. Short rows go first, so that no row has a child to rewire, and
-    # rows of one size by checksum, so that closures settle while they still have few children.
-    distinct = sorted(sorted(dict.fromkeys(rows), key=crc32), key=len)
-    row_keys = {row: add_row(order, key_set(memoryview(row).cast("i")))[0].key for row in distinct}
+def _distinct_rows(rows: Family) -> tuple[Family, Integers]:
+    flat = rows.items.tobytes()
+    firsts, kinds = _kinds([flat[start:end] for start, end in pairwise((4 * rows.starts).tolist())])
+    return rows.take(firsts), kinds
+
+
+def _distinct_lines(lines: Words) -> tuple[Family, Integers]:
+    firsts, kinds = _kinds(lines.view(f"V{lines[0].nbytes}").ravel().tolist())
+    cells = np.unpackbits(lines[firsts].view(np.uint8), axis=1, bitorder="little")
+    owners, items = np.divmod(np.flatnonzero(cells.view(np.bool_)), cells.shape[1])
+    return Family.from_pairs(owners, items, len(firsts)), kinds
+
+
+def _kinds(values: list[bytes]) -> tuple[Integers, Integers]:
+    """Return where each distinct value first occurs, and which of them each value is."""
+    seen: dict[bytes, int] = {}
+    first = np.fromiter(map(seen.setdefault, values, count()), np.intp, len(values))
+    is_first = first == np.arange(len(values))
+    return np.flatnonzero(is_first), (np.cumsum(is_first) - 1)[first]
+
+
+def _turns(rows: Family, support: Integers) -> Integers:
+    """Put short rows first, so that no row has a child to rewire.
+
+    Rows of one size are shuffled so that a few of each attribute, however rare, come early: its
+    closure then settles while it still has few children.
+    """
+    rarest = np.full(rows.length, rows.length)
+    np.minimum.at(rarest, rows.owners(), support[rows.items])
+    shuffled = np.arange(1, rows.length + 1) * _GOLDEN % 1
+    return np.lexsort((rarest * shuffled, rows.sizes()))
+
+
+def _feed(rows: Family, kinds: Integers, width: int) -> Diagram:
+    """Add distinct rows, where object `i` has the row `kinds[i]`."""
+    support = np.bincount(rows.items, minlength=width)
+    by_key = np.argsort(-support, kind="stable")
+    items, turns = np.argsort(by_key)[rows.items].data, _turns(rows, support)
+    spans = zip(rows.starts[turns].tolist(), rows.starts[turns + 1].tolist(), strict=True)
+    order, row_keys = MemoryOrder(), np.empty(rows.length, np.intp)
+    row_keys[turns] = [add_row(order, key_set(items[start:end]))[0].key for start, end in spans]
+
     nodes = sorted(order.by_intent.values(), key=lambda node: len(node.intent))
     keys = [node.key for node in nodes]
     positions = np.zeros(max(keys, default=0) + 1, np.int32)
     positions[keys] = np.arange(len(keys))
+    owners = order.owners
     attribute_concepts = np.full(width, len(nodes), np.int32)
-    attribute_concepts[list(order.owners)] = positions[[n.key for n in order.owners.values()]]
+    attribute_concepts[by_key[list(owners)]] = positions[[node.key for node in owners.values()]]
     parents = Family.of([node.parents for node in nodes])
     covers = Family(parents.starts, positions[parents.items])
-    if len(order.owners) < width:
+    if len(owners) < width:
         covers = with_bottom(covers)
-    object_concepts = positions[list(map(row_keys.__getitem__, rows))]
-    return Diagram(object_concepts, attribute_concepts, covers, upward=True)
+    return Diagram(positions[row_keys[kinds]], attribute_concepts, covers, upward=True)
 
 
 def load_kernels() -> None:

@@ -7,7 +7,7 @@ traversal. The bottom concept with an empty extent is no node: attributes that n
 handed back to the caller.
 """
 
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Container, Iterator
 from itertools import compress
 
 from aocstore.incremental.order import Node, Order
@@ -20,8 +20,7 @@ def add_row(order: Order, row: Keys) -> tuple[Node, Keys]:
     """Add an object. Return its node, and those of its attributes that no row had before."""
     node = order.lookup(row)
     if node:  # The row is closed already, so no closure changes.
-        order.touch(node)
-        node.objects += 1
+        order.add_object(node)
         return node, EMPTY
     introducers, fresh = order.introducers(row)
     sources = [source for source in introducers if not source.intent <= row]
@@ -35,15 +34,17 @@ def add_row(order: Order, row: Keys) -> tuple[Node, Keys]:
         if len(target.intent) == len(row):
             node = target
     if node is None:
+        if raised:
+            introducers = [raised.get(other, other) for other in introducers]
         children = [] if fresh else children_for(order, row)
-        node = _enter(order, row, parents_for(order, row), children)
-    node.objects = 1
+        node = _enter(order, row, _maximal(order.above(row, introducers)), children)
+    order.add_object(node)
     if fresh:
         node.attributes = fresh
         order.introduce(node, fresh)
     for source in sources:
         if not source.objects and not source.attributes:
-            _leave(order, source, children_for(order, source.intent))
+            _leave(order, source, _children(order, source))
     return node, fresh
 
 
@@ -60,7 +61,7 @@ def remove_row(order: Order, node: Node) -> Keys:
         if closure is None or len(closure) > len(source.intent):
             moving[source] = closure
     if not node.attributes:
-        _leave(order, node, children_for(order, node.intent))
+        _leave(order, node, _children(order, node))
     orphans = EMPTY
     for source, closure in moving.items():
         # Every larger intent that is still here is closed, so it contains the new closure.
@@ -79,8 +80,7 @@ def remove_row(order: Order, node: Node) -> Keys:
 
 def parents_for(order: Order, intent: Keys) -> frozenset[int]:
     """Return the keys of the maximal nodes whose intents lie strictly inside `intent`."""
-    above = order.subsets(intent)
-    return frozenset([node.key for node in above]).difference(*[node.parents for node in above])
+    return _maximal(order.subsets(intent))
 
 
 def children_for(order: Order, intent: Keys) -> list[Node]:
@@ -92,7 +92,18 @@ def minimal(order: Order, below: list[int]) -> list[Node]:
     """Return the minimal nodes among the supersets of some intent, given by their keys."""
     if len(below) > 1:
         below = list(compress(below, map(set(below).isdisjoint, order.parents_of(below))))
-    return order.nodes(below)
+    return order.nodes(below) if below else []
+
+
+def _children(order: Order, node: Node) -> list[Node]:
+    known = order.children(node)
+    return children_for(order, node.intent) if known is None else known
+
+
+def _maximal(above: Collection[Node]) -> frozenset[int]:
+    """Return the keys of the maximal nodes among all subsets of some intent."""
+    covered = set().union(*[node.parents for node in above])
+    return frozenset([node.key for node in above]) - covered
 
 
 def _closure(order: Order, node: Node, moving: Container[Node]) -> Keys | None:
@@ -177,8 +188,7 @@ def _enter(order: Order, intent: Keys, parents: frozenset[int], children: list[N
     node = order.create(intent)
     node.parents = parents
     for child in children:
-        order.touch(child)
-        child.parents = child.parents - parents | {node.key}
+        order.relink(child, parents, (node.key,))
     return node
 
 
@@ -192,7 +202,6 @@ def _leave(order: Order, node: Node, children: list[Node]) -> None:
             for parent in order.nodes(node.parents)
         }.items()
         for child in children:
-            order.touch(child)
             old = child.parents
-            child.parents = (old - gone).union([key for key, keys in below if keys.isdisjoint(old)])
+            order.relink(child, gone, [key for key, keys in below if keys.isdisjoint(old)])
     order.delete(node)

@@ -1,51 +1,42 @@
-"""An order held in memory."""
+"""An order held in memory, indexed for rows that come from the shortest to the longest."""
 
-from bisect import bisect_left, bisect_right
+import struct
+import sys
 from collections import defaultdict
 from collections.abc import Collection
 from itertools import count, repeat
 
+import numpy as np
+
 from aocstore.incremental.order import Node, Order
-from aocstore.incremental.sets import EMPTY, Bits, Keys, key_set
+from aocstore.incremental.sets import EMPTY, Keys, highest, key_set
 
-_SIGNATURE_BITS = 120
-_BITS = [1 << bit for bit in range(_SIGNATURE_BITS)]
-
-
-def _signature(intent: Keys) -> int:
-    """Fold an intent into a few bits. That of a subset has no others."""
-    if type(intent) is Bits:
-        return -1
-    bits = 0
-    for attribute in intent:
-        bits |= _BITS[attribute % _SIGNATURE_BITS]
-    return bits
+_BITS = [1 << bit for bit in range(64)]
+_ALL = sum(_BITS)
+_UNFOLDED = 128  # keys, which have a bit of a signature to themselves
+_ENTRY = struct.Struct("QQQ")  # a signature and a node's key
+_NO_ATTRIBUTE = -1  # the shelf of the empty row
 
 
-class _Shelf:
-    """Nodes with their signatures, by the size of their intents."""
+def _signature(intent: Keys) -> tuple[int, int]:
+    """Fold an intent into two words. That of a subset has no other bits.
 
-    __slots__ = ("entries", "sizes")
-
-    def __init__(self) -> None:
-        self.sizes: list[int] = []
-        self.entries: list[tuple[int, Node]] = []
-
-    def add(self, node: Node, signature: int) -> None:
-        place = bisect_right(self.sizes, len(node.intent))
-        self.sizes.insert(place, len(node.intent))
-        self.entries.insert(place, (signature, node))
-
-    def remove(self, node: Node) -> None:
-        entry = _signature(node.intent), node
-        place = self.entries.index(entry, bisect_left(self.sizes, len(node.intent)))
-        del self.sizes[place], self.entries[place]
+    The first word is kept for the 64 lowest keys, so that it still tells long intents apart.
+    """
+    low = high = 0
+    for key in intent:
+        if key < 64:
+            low |= _BITS[key]
+        else:
+            high |= _BITS[key % 64]
+    return low, high
 
 
 class MemoryOrder(Order):
-    """A narrow intent is in the column of each attribute, and on the shelf of its rarest one.
+    """Indexes rows and children, each only once a search needs them.
 
-    Wide intents, which compare quickly, and the empty one share a shelf that every search reads.
+    A row is on the shelf of its highest attribute, so rare attributes should have the high keys.
+    A removal, or a row that is shorter than an earlier one, scans all nodes.
     """
 
     def __init__(self) -> None:
@@ -53,73 +44,97 @@ class MemoryOrder(Order):
         self.owners: dict[int, Node] = {}
         self._by_key: dict[int, Node] = {}
         self._keys = count()
-        self._columns: defaultdict[int, set[Node]] = defaultdict(set)
-        self._shelves: defaultdict[int, _Shelf] = defaultdict(_Shelf)
-        self._shared = _Shelf()
-        self._homes: dict[Node, _Shelf] = {}
-        self._longest_narrow = 0
-        self._last = EMPTY, 0  # A search for parents comes just before its intent is created.
+        self._longest = 0
+        self._shelves: defaultdict[int, bytearray] = defaultdict(bytearray)  # deleted nodes too
+        self._unshelved: list[Node] = []
+        self._shortest_unshelved = sys.maxsize
+        self._children: defaultdict[int, set[Node]] = defaultdict(set)
+        self._unlinked: list[Node] = []
 
     def lookup(self, intent: Keys) -> Node | None:
         return self.by_intent.get(intent)
 
     def nodes(self, keys: Collection[int]) -> list[Node]:
-        return [self._by_key[key] for key in keys]
+        known = self._by_key
+        return [known[key] for key in keys]
 
     def introducers(self, attributes: Keys) -> tuple[Collection[Node], Keys]:
+        owners = self.owners
         try:
-            return dict.fromkeys(map(self.owners.__getitem__, attributes)), EMPTY
+            return dict.fromkeys(map(owners.__getitem__, attributes)), EMPTY
         except KeyError:
-            fresh = key_set(set(attributes).difference(self.owners))
-            return self.introducers(attributes - fresh)[0], fresh
+            fresh = key_set([key for key in attributes if key not in owners])
+            return dict.fromkeys(filter(None, map(owners.get, attributes))), fresh
 
     def subsets(self, intent: Keys) -> list[Node]:
-        size, shelves = len(intent), self._shelves
-        homes = intent if size <= len(shelves) else [key for key in shelves if key in intent]
-        smaller = self._shared.entries[: bisect_left(self._shared.sizes, size)]
-        for shelf in filter(None, map(shelves.get, homes)):
-            smaller += shelf.entries[: bisect_left(shelf.sizes, size)]
-        self._last = intent, (bits := _signature(intent))
-        return [node for own, node in smaller if own | bits == bits and node.intent <= intent]
+        return [node for node in self._by_key.values() if node.intent < intent]
 
     def supersets(self, intent: Keys) -> list[int]:
-        size = len(intent)
-        if not size:
-            return [key for key, node in self._by_key.items() if node.intent]
-        wider = self._shared.entries[bisect_right(self._shared.sizes, size) :]
-        found = [node for _, node in wider if intent <= node.intent]
-        if size < self._longest_narrow:
-            common = set.intersection(*sorted(map(self._columns.__getitem__, intent), key=len))
-            common.discard(self.by_intent.get(intent))
-            found += common
-        return [node.key for node in found]
+        if len(intent) >= self._longest:
+            return []
+        return [key for key, node in self._by_key.items() if intent < node.intent]
+
+    def above(self, row: Keys, introducers: Collection[Node]) -> Collection[Node]:
+        if len(row) > self._shortest_unshelved:
+            self._shelve()
+        if not self._shelves or not row:
+            return introducers
+        shelves = filter(None, map(self._shelves.get, (_NO_ATTRIBUTE, *row)))
+        words = np.frombuffer(b"".join(shelves), np.uint64)
+        low, high = _signature(row)
+        excess = words[::3] & (_ALL ^ low)
+        if high:  # Otherwise nothing on these shelves has a second word.
+            excess |= words[1::3] & (_ALL ^ high)
+        likely = map(self._by_key.get, words[2::3][np.logical_not(excess)].tolist())
+        found = [node for node in likely if node and not node.attributes]
+        if high and highest(row) >= _UNFOLDED:  # Otherwise the signatures are exact.
+            found = [node for node in found if node.intent <= row]
+        return [*introducers, *found]
+
+    def _shelve(self) -> None:
+        for node in self._unshelved:
+            home = highest(node.intent) if node.intent else _NO_ATTRIBUTE
+            self._shelves[home] += _ENTRY.pack(*_signature(node.intent), node.key)
+        self._unshelved.clear()
+        self._shortest_unshelved = sys.maxsize
+
+    def children(self, node: Node) -> list[Node]:
+        children = self._children
+        for child in self._unlinked:
+            for parent in child.parents:
+                children[parent].add(child)
+        self._unlinked.clear()
+        return list(children[node.key])
 
     def create(self, intent: Keys) -> Node:
         key = next(self._keys)
         node = self.by_intent[intent] = self._by_key[key] = Node(key, key, intent)
-        shelf = self._shared
-        if intent and type(intent) is not Bits:
-            columns, rarest, fewest = self._columns, 0, key + 1
-            for attribute in intent:
-                column = columns[attribute]
-                column.add(node)
-                if len(column) <= fewest:
-                    rarest, fewest = attribute, len(column)
-            shelf = self._shelves[rarest]
-            self._longest_narrow = max(self._longest_narrow, len(intent))
-        shelf.add(node, self._last[1] if self._last[0] is intent else _signature(intent))
-        self._homes[node] = shelf
+        self._unlinked.append(node)
+        if len(intent) > self._longest:
+            self._longest = len(intent)
         return node
 
     def delete(self, node: Node) -> None:
         del self.by_intent[node.intent], self._by_key[node.key]
-        self._homes.pop(node).remove(node)
-        if type(node.intent) is not Bits:
-            for attribute in node.intent:
-                self._columns[attribute].remove(node)
+        self._children.pop(node.key, None)
+        self.relink(node, node.parents, ())
 
     def touch(self, node: Node) -> None:
         """Nothing is written back, so there is nothing to note."""
+
+    def relink(self, child: Node, lost: Collection[int], gained: Collection[int]) -> None:
+        for parent in lost:
+            self._children[parent].discard(child)
+        for parent in gained:
+            self._children[parent].add(child)
+        super().relink(child, lost, gained)
+
+    def add_object(self, node: Node) -> None:
+        node.objects += 1
+        if node.objects == 1:
+            self._unshelved.append(node)
+            if len(node.intent) < self._shortest_unshelved:
+                self._shortest_unshelved = len(node.intent)
 
     def introduce(self, node: Node | None, attributes: Keys) -> None:
         if node:

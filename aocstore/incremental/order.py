@@ -49,6 +49,17 @@ class Order(ABC):
         For the empty intent, which all others contain, the minimal ones are enough.
         """
 
+    def above(self, row: Keys, introducers: Collection[Node]) -> Collection[Node]:
+        """Return the `subsets` of a row that is no intent yet, perhaps some of them twice.
+
+        `introducers` are those of them that own an attribute, which an order need not find again.
+        """
+        return self.subsets(row)
+
+    def children(self, node: Node) -> list[Node] | None:
+        """Return the children of `node`, or None if they must be found among its `supersets`."""
+        return None
+
     def parents_of(self, keys: list[int]) -> Iterable[Iterable[int]]:
         """Return the parents of each of some nodes, which an order need not load for this."""
         return [node.parents for node in self.nodes(keys)]
@@ -68,6 +79,16 @@ class Order(ABC):
     @abstractmethod
     def touch(self, node: Node) -> None:
         """Take note that the labels or the parents of `node` are about to change."""
+
+    def add_object(self, node: Node) -> None:
+        """Give `node` one more own object."""
+        self.touch(node)
+        node.objects += 1
+
+    def relink(self, child: Node, lost: Collection[int], gained: Collection[int]) -> None:
+        """Replace some parents of `child`. It need not have all of `lost`."""
+        self.touch(child)
+        child.parents = child.parents.difference(lost).union(gained)
 
     def introduce(self, node: Node | None, attributes: Keys) -> None:  # noqa: B027
         """Take note that `attributes` now belong to `node`, or to none."""

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,6 +13,18 @@ from tests.oracle import described, digest
 def test_tables_give_the_poset_of_the_definition(cells):
     context = aocstore.Context.from_array(cells)
     poset = aocstore.aoc_poset(context, "ares")
+    assert described(poset) == true_poset(cells)
+
+
+@pytest.mark.parametrize("shape", [(200, 12), (160, 140), (70, 200), (40, 3000)])
+@pytest.mark.parametrize("density", [0.004, 0.05, 0.9])
+def test_repeated_and_nested_rows(shape, density):
+    chance = np.random.default_rng(0)
+    drawn = chance.random(shape) < density
+    first, second = chance.integers(len(drawn) // 3, size=(2, len(drawn)))
+    cells = drawn[first] | drawn[second // 8]
+    cells[::3] = drawn[: len(cells[::3])]
+    poset = aocstore.aoc_poset(aocstore.Context.from_array(cells), "ares")
     assert described(poset) == true_poset(cells)
 
 

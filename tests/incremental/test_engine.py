@@ -1,3 +1,6 @@
+import random
+
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -24,8 +27,8 @@ def diagram(order):
     }
 
 
-@given(st.lists(st.tuples(st.sampled_from("123456"), rows), max_size=20))
-def test_rows_come_and_go(edits):
+def check_edits(edits):
+    """Add each named row, or remove the row of a name that is there."""
     order, present = MemoryOrder(), {}
     for name, row in edits:
         before = frozenset().union(*present.values())
@@ -40,3 +43,19 @@ def test_rows_come_and_go(edits):
             intent: (len(concept.own_objects), concept.own_attributes, concept.parents)
             for intent, concept in by_definition(present).items()
         }
+
+
+@given(st.lists(st.tuples(st.sampled_from("123456"), rows), max_size=20))
+def test_rows_come_and_go(edits):
+    check_edits(edits)
+
+
+# Keys from 64 on share a bit of the signature if they are a multiple of 64 apart.
+@pytest.mark.parametrize("keys", [(0, 1, 63, 64, 65, 127), (0, 64, 65, 128, 129, 192)])
+@pytest.mark.parametrize("seed", range(5))
+def test_keys_at_the_edges_of_a_signature(keys, seed):
+    chance = random.Random(seed)
+    check_edits(
+        (chance.randrange(20), frozenset(chance.sample(keys, chance.randrange(6))))
+        for _ in range(150)
+    )
