@@ -1,5 +1,6 @@
 """A formal context: objects, attributes, and which object has which."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from importlib import import_module
@@ -78,15 +79,15 @@ class Context:
         objects = names.checked(list(rows), "object")
         declared = [] if attributes is None else names.distinct(attributes, "attribute")
         lists = [names.listed(row, "attribute") for row in rows.values()]
-        crosses = list(chain.from_iterable(lists))
+        sizes = np.fromiter(map(len, lists), np.int64, len(lists))
+        positions = defaultdict(count(len(declared)).__next__, zip(declared, count()))
         try:
-            positions = dict(zip(dict.fromkeys(chain(declared, crosses)), count()))
+            crosses = map(positions.__getitem__, chain.from_iterable(lists))
+            items = np.fromiter(crosses, np.int32, sizes.sum())
         except TypeError:
-            names.check_names(crosses, "attribute")
+            names.check_names(list(chain.from_iterable(lists)), "attribute")
             raise
         names.check_names(positions, "attribute")
-        sizes = np.fromiter(map(len, lists), np.int64, len(lists))
-        items = np.fromiter(map(positions.__getitem__, crosses), np.int32, len(crosses))
         family = Family.from_pairs(Family(offsets(sizes), items).owners(), items, len(objects))
         self._fill(objects, list(positions), family, declared, data)
         self.object_names.positions(self.data.keys())

@@ -10,6 +10,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from aocstore.collector import no_collections
 from aocstore.errors import InputError
 from aocstore.formats.options import Options
 from aocstore.formats.saving import save
@@ -59,6 +60,7 @@ def format_of(path: FilePath) -> str | None:
     return next((key for key, format in FORMATS.items() if name.endswith(format.suffixes)), None)
 
 
+@no_collections()
 def read(
     path: FilePath,
     format: str | None = None,

@@ -20,8 +20,7 @@ _log = logging.getLogger(__name__)
 def parse(source: Source, options: Options) -> Context:
     text = source.text()
     rows = Rows(source.name, options.duplicates)
-    for position, line in enumerate(text.lines):
-        rows.add(text.first + position, str(position), line.split())
+    rows.add_numbered(text.first, map(str.split, text.lines))
     if text.lines and not text.lines[-1].strip():
         _log.warning(
             "%s:%d: the last line is blank; each blank line is an object with no attributes",

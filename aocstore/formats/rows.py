@@ -43,9 +43,20 @@ class Rows:
         self._items += map(self._position, attributes)
         self._starts.append(len(self._items))
 
+    def add_numbered(self, first_line: int, rows: Iterable[Iterable[str]]) -> None:
+        """Take all rows of a file, one a line, and name them by their positions from 0."""
+        items, starts, position = self._items, self._starts, self._position
+        for row in rows:
+            items += map(position, row)
+            starts.append(len(items))
+        self._added = list(map(str, range(len(starts) - 1)))
+        self._lines = dict(zip(self._added, count(first_line)))
+
     def context(self) -> Context:
         objects, attributes = list(self._lines), list(self._attributes)
-        rows = Family(np.array(self._starts, np.int64), np.array(self._items, np.int32))
+        rows = Family(
+            np.array(self._starts, np.int64), np.fromiter(self._items, np.int32, len(self._items))
+        )
         try:
             names.check_names(objects, "object")
             names.check_names(attributes, "attribute")

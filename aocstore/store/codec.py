@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -20,13 +21,19 @@ def to_blob(keys: Keys) -> bytes:
     """Write ascending 32-bit keys or, where shorter, a bitmap, which its odd length gives away."""
     if type(keys) is Bits and len(keys.packed) < 4 * len(keys):
         return keys.packed + b"\0"
-    return struct.pack(f"<{len(keys)}i", *sorted(keys))
+    return _layout(len(keys)).pack(*sorted(keys))
 
 
 def from_blob(blob: bytes) -> Keys:
-    if len(blob) & 1:
+    size = len(blob)
+    if size & 1:
         return from_integer(int.from_bytes(blob, "little"))
-    return key_set(struct.unpack(f"<{len(blob) >> 2}i", blob)) if blob else EMPTY
+    return key_set(_layout(size >> 2).unpack(blob)) if size else EMPTY
+
+
+@lru_cache(maxsize=2 * NARROW)
+def _layout(size: int) -> struct.Struct:
+    return struct.Struct(f"<{size}i")
 
 
 def family_to_json(family: Family) -> list[str]:

@@ -4,13 +4,16 @@ import sqlite3
 from collections.abc import Hashable
 from typing import cast
 
+import numpy as np
 import sqlalchemy as sa
+from numpy.typing import NDArray
 
 from aocstore.answers import Info
 from aocstore.errors import StorageError
 from aocstore.store import schema
 from aocstore.store.attributes import Attributes
 from aocstore.store.order import StoredOrder
+from aocstore.store.sql import DamagedOrderError
 
 CACHE_BYTES = 64 * 2**20
 
@@ -18,6 +21,8 @@ _COUNTERS = """
     SELECT (SELECT version_num FROM alembic_version), coalesce(revision, 0),
         max(coalesce(next_key, 1), (SELECT coalesce(max(key), 0) + 1 FROM concept))
     FROM (SELECT max(revision) AS revision, next_key FROM log)"""
+# One text for all, as SQLite's own JSON functions take several times as long.
+_ALL_PARENTS = "CAST(group_concat(nullif(parents, '[]')) AS BLOB)"
 
 
 class Session:
@@ -65,21 +70,28 @@ class Session:
 
     def info(self) -> Info:
         self.order.flush()
-        query = """
+        query = f"""
             SELECT * FROM
                 (SELECT count(*) FROM object),
                 (SELECT count(*) FROM attribute),
-                (SELECT coalesce(sum(objects * size), 0), count(*),
-                    coalesce(sum(json_array_length(parents)), 0) FROM concept)"""
-        objects, attributes, incidences, concepts, edges = self.db.execute(query).fetchone()
+                (SELECT coalesce(sum(objects * size), 0), count(*), {_ALL_PARENTS} FROM concept)"""
+        objects, attributes, incidences, concepts, parents = self.db.execute(query).fetchone()
+        edges = parents.count(b",") + 1 if parents else 0
         if self.order.bottom.attributes:
-            edges += len(self.childless())
-        return Info(objects, attributes, incidences, concepts, edges, self.revision)
+            edges += concepts - 1 - np.count_nonzero(np.diff(np.sort(_keys(parents)), prepend=0))
+        return Info(objects, attributes, incidences, concepts, int(edges), self.revision)
 
     def childless(self) -> list[int]:
         """Return the keys of the bottom's parents."""
         self.order.flush()
-        query = """
-            SELECT key FROM concept WHERE key > 0
-            AND key NOT IN (SELECT j.value FROM concept c, json_each(c.parents) j)"""
-        return [key for (key,) in self.db.execute(query)]
+        query = f"SELECT CAST(group_concat(key) AS BLOB), {_ALL_PARENTS} FROM concept WHERE key > 0"
+        keys, parents = map(_keys, self.db.execute(query).fetchone())
+        childless: list[int] = keys[~np.isin(keys, parents)].tolist()
+        return childless
+
+
+def _keys(lists: bytes | None) -> NDArray[np.int64]:
+    try:
+        return np.fromstring((lists or b"").translate(None, b"[]"), np.int64, sep=",")
+    except ValueError:
+        raise DamagedOrderError("a concept cannot be decoded") from None
