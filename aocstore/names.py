@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from itertools import repeat
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeGuard
 
 from aocstore import limits
 from aocstore.errors import DuplicateNameError, InputError
@@ -64,7 +64,8 @@ def listed(names: Iterable[str], kind: str) -> list[str]:
         return names
     if isinstance(names, set | frozenset):
         return sorted(names, key=str)
-    if isinstance(names, str | bytes | Mapping) or not isinstance(names, Iterable):
+    is_scalar = not isinstance(names, Iterable) or getattr(names, "ndim", None) == 0
+    if is_scalar or isinstance(names, str | bytes | Mapping):
         hint = f"; write [{quoted(names)}] for one name" if isinstance(names, str) else ""
         raise InputError(
             f"expected a collection of {kind} names, "
@@ -94,13 +95,14 @@ def check_choice(value: object, choices: Collection[str], kind: str) -> None:
         raise InputError(f"there is no {kind} {quoted(value)}; choose from {', '.join(choices)}")
 
 
+def is_integer(number: object) -> TypeGuard[int]:
+    """Accept NumPy's integers too, but no booleans."""
+    return type(number) is int or (isinstance(number, Integral) and not isinstance(number, bool))
+
+
 def check_count(number: object, meaning: str, least: int = 0) -> int:
     """Return a whole number that SQLite and the kernels can hold."""
-    if (
-        isinstance(number, bool)
-        or not isinstance(number, Integral)
-        or not least <= int(number) < 2**63
-    ):
+    if not is_integer(number) or not least <= int(number) < 2**63:
         raise InputError(
             f"expected a whole number of {meaning}, from {least}, not {quoted(number)}"
         )

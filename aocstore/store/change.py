@@ -60,11 +60,14 @@ class Change:
         """Undo `as_dict` after a trip through JSON. Empty fields may be left out."""
         change = cls(**fields)
         for name in ("objects", "attributes"):
-            setattr(change, name, {key: tuple(move) for key, move in getattr(change, name).items()})
+            moves = getattr(change, name).items()
+            setattr(change, name, {key: (source, target) for key, (source, target) in moves})
         for name in ("concepts_added", "concepts_removed", "concepts_relabelled"):
             setattr(change, name, tuple(getattr(change, name)))
         for name in ("edges_added", "edges_removed"):
-            setattr(change, name, tuple(map(tuple, getattr(change, name))))
+            setattr(
+                change, name, tuple([(child, parent) for child, parent in getattr(change, name)])
+            )
         return change
 
 

@@ -75,6 +75,8 @@ def _identify(path: Path) -> _Format:
         if is_torn and not _has_pages_in_log(path):
             raise StorageError(f"{path} {CAUSES['SQLITE_CORRUPT']} (its last page is not whole)")
         version = run("SELECT version_num FROM alembic_version").scalar()
+        if version is None:
+            raise StorageError(f"{path} is damaged: it does not state its format; restore a backup")
         return _Format(str(version), run("PRAGMA journal_mode").scalar() == "wal")
 
 

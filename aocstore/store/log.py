@@ -1,11 +1,12 @@
 """The change log: one row for each revision."""
 
-from numbers import Integral
+import struct
 
 import orjson
 import sqlalchemy as sa
 
 from aocstore.errors import InputError, StaleError, StorageError
+from aocstore.names import is_integer
 from aocstore.store.change import Change
 from aocstore.store.schema import log
 from aocstore.store.session import Session
@@ -25,8 +26,8 @@ def close_revision(session: Session) -> Change:
             settlement = Settlement(order, session.attributes, journal)
             if not journal.summarised:
                 settlement.describe(change)
-        except KeyError as error:
-            raise DamagedOrderError("a concept is missing") from error
+        except (KeyError, struct.error) as error:
+            raise DamagedOrderError("a concept is missing or cannot be decoded") from error
     order.flush()
     if journal.filled or journal.summarised:
         change.summary = session.info()._asdict()
@@ -69,5 +70,5 @@ def prune(session: Session, keep: int) -> None:
 
 
 def _check_revision(session: Session, revision: int) -> None:
-    if not isinstance(revision, Integral) or not 0 <= revision <= session.revision:
+    if not is_integer(revision) or not 0 <= revision <= session.revision:
         raise InputError(f"expected a revision from 0 to {session.revision}, not {revision!r}")

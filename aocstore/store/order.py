@@ -316,7 +316,8 @@ class StoredOrder(Order):
         try:
             for key, concept_id, intent, attributes, objects, parents in found:
                 above = frozenset(orjson.loads(parents))
-                own = from_blob(attributes)
+                sum(above)  # the quickest check that all are numbers
+                own = from_blob(attributes) if attributes else EMPTY
                 self._remember(Node(key, concept_id, from_blob(intent), own, objects, above))
         except (ValueError, TypeError, struct.error):
             raise DamagedOrderError("a concept cannot be decoded") from None

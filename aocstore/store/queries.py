@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from numbers import Integral
 from typing import NamedTuple, TypeVar, cast
 
 import orjson
@@ -11,7 +10,7 @@ from aocstore.errors import StaleError, UnknownNameError
 from aocstore.incremental.engine import children_for, minimal, parents_for
 from aocstore.incremental.order import Node
 from aocstore.incremental.sets import EMPTY, Bits, Keys, key_set
-from aocstore.names import quoted
+from aocstore.names import is_integer, quoted
 from aocstore.poset import Concept
 from aocstore.store.codec import to_json
 from aocstore.store.database import Database
@@ -122,7 +121,7 @@ def concepts(database: Database, session: Session, nodes: Iterable[Node]) -> tup
 
 
 def require_concept(session: Session, concept_id: int) -> Node:
-    valid = isinstance(concept_id, int | Integral) and 0 < concept_id < 2**63
+    valid = is_integer(concept_id) and 0 < concept_id < 2**63
     if valid and (node := session.order.by_id(int(concept_id))):
         return node
     raise UnknownNameError(f"the store has no concept {quoted(concept_id)}")

@@ -93,6 +93,33 @@ def test_a_damaged_object_asks_for_a_backup(paper, path, damage):
         paper.get_object("1")
 
 
+@pytest.mark.parametrize("parents", ['["x", 1]', "[null, 1]", "[[1]]", "x"])
+def test_a_damaged_list_of_parents_asks_for_a_rebuild(paper, path, parents):
+    tamper(path, f"UPDATE concept SET parents = '{parents}'")
+    for use in paper.poset, lambda: paper.remove_object("1"):
+        with pytest.raises(StorageError, match="rebuild"):
+            use()
+
+
+@pytest.mark.parametrize("field", ['"objects": {"g": []}', '"edges_added": [[1]]'])
+def test_a_damaged_change_asks_for_pruning(paper, path, field):
+    tamper(path, f"""UPDATE log SET change = '{{"revision": 1, {field}}}' WHERE revision""")
+    with pytest.raises(StorageError, match="prune"):
+        paper.changes()
+
+
+def test_a_store_that_states_no_format_asks_for_a_backup(paper, path):
+    tamper(path, "DELETE FROM alembic_version")
+    with pytest.raises(StorageError, match="does not state its format"):
+        aocstore.open(path)
+
+
+def test_booleans_are_no_numbers_and_scalars_no_collections(paper):
+    for call, value in (paper.changes, True), (paper.concept, True), (paper.find, np.array("a")):
+        with pytest.raises(aocstore.AocStoreError):
+            call(value)
+
+
 def test_damage_that_shows_only_at_commit_asks_for_a_rebuild(store, path):
     store.add_object("g", ["a"])
     tamper(path, "DELETE FROM concept")
