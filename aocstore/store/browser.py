@@ -1,55 +1,34 @@
 """Answers in pages, ready for JSON, for programs that show a part of a large store."""
 
 import heapq
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from functools import cache
 from operator import sub
 from time import thread_time
-from typing import Generic, Literal, TypeVar, cast
+from typing import Literal, TypeVar, cast
 
 import numpy as np
-import orjson
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic reads only this one.
 
+from aocstore.answers import Info
 from aocstore.errors import InputError, StorageError, TooLargeError
 from aocstore.incremental.order import Node
 from aocstore.incremental.sets import EMPTY, Keys, key_set
 from aocstore.names import check_count, check_name, checked, quoted
-from aocstore.store import edits, queries
+from aocstore.store import briefs, edits, pages, queries
+from aocstore.store.briefs import Brief
 from aocstore.store.codec import family_from_json, to_json
 from aocstore.store.database import Database
 from aocstore.store.journal import ConceptImage
+from aocstore.store.pages import Page, page
 from aocstore.store.schema import BOTTOM
-from aocstore.store.session import Info, Session
+from aocstore.store.session import Session
+from aocstore.store.sql import DamagedOrderError
 
 T = TypeVar("T")
 
-BRIEF_NAMES, BRIEF_PARENTS = 3, 50
 _MOST_REMEMBERED = 10_000
 _STEPS = 2000  # of SQLite's machine between two looks at the clock
-_BRIEFS = f"""
-    SELECT c.key,
-        (SELECT json_group_array(name) FROM
-            (SELECT name FROM object WHERE concept = c.key ORDER BY name LIMIT {BRIEF_NAMES})),
-        (SELECT json_group_array(p.id)
-            FROM json_each(c.parents) j CROSS JOIN concept p ON p.key = j.value)
-    FROM json_each(?) k CROSS JOIN concept c ON c.key = k.value"""
-
-
-class Page(TypedDict, Generic[T]):
-    """A part of a list, and the length of the whole."""
-
-    total: int
-    items: list[T]
-
-
-class Brief(TypedDict):
-    """Enough of a concept to draw it: its first own names, and its first parents by id."""
-
-    id: int
-    own_objects: Page[str]
-    own_attributes: Page[str]
-    intent_size: int
-    parents: list[int]
 
 
 class Details(TypedDict):
@@ -87,10 +66,6 @@ class Hit(TypedDict):
 class Count(TypedDict):
     name: str
     count: int
-
-
-def page(items: Sequence[T], offset: int, limit: int) -> Page[T]:
-    return {"total": len(items), "items": list(items[offset : offset + limit])}
 
 
 class Browser:
@@ -152,7 +127,7 @@ class Browser:
         """Return a page of `Store.find`."""
         wanted = checked(attributes, "attribute")
         _check_counts(offset, limit)
-        return self._read(lambda s: _extent(s, _intent_of(s, wanted), offset, limit))
+        return self._read(lambda s: pages.extent(s, _intent_of(s, wanted), offset, limit))
 
     def narrowings(self, attributes: Iterable[str], limit: int = 100) -> Page[Count]:
         """Count the attributes that some but not all of the matches have, the most common first."""
@@ -163,16 +138,16 @@ class Browser:
     def tops(self, offset: int = 0, limit: int = 100) -> Page[Brief]:
         """Return a page of the concepts with no parent."""
         _check_counts(offset, limit)
-        return self._read(lambda s: self._briefs(s, queries.top_nodes(s), offset, limit))
+        return self._read(lambda s: self._briefs(s, briefs.tops(s), offset, limit))
 
     def classify(self, attributes: Iterable[str], limit: int = 100) -> Place:
         """Like `Store.classify`, with at most `limit` items in each list."""
 
         def query(session: Session) -> Place:
-            node, parents, children, unknown = queries.place(session, row)
+            node, parents, children, unknown = _place(session, row)
             return {
                 "revision": session.revision,
-                "concept": self._briefs(session, [node], 0, 1)["items"][0] if node else None,
+                "concept": self._described(session, [node.key])[0] if node else None,
                 "parents": self._briefs(session, parents, 0, limit)["items"],
                 "children": self._briefs(session, children, 0, limit)["items"],
                 "unknown": sorted(unknown)[:limit],
@@ -198,49 +173,64 @@ class Browser:
 
         def query(session: Session) -> Details:
             node = queries.require_concept(session, concept_id)
+            below = session.order.supersets(node.intent) if node.intent else []
             if node.intent:
-                children, names = queries.children_and_extent(session, node)
-                extent = page(sorted(names), offset, limit)
+                extent = page(sorted(pages.objects_of(session, [node.key, *below])), offset, limit)
             else:
-                children = queries.children(session, node)
-                extent = _extent(session, None if node.key == BOTTOM else EMPTY, offset, limit)
+                extent = pages.extent(session, None if node.key == BOTTOM else EMPTY, offset, limit)
             is_all_own = extent["total"] == node.objects
-            parents = queries.parents(session, node)
-            above = _ranked(parents, parents_offset, neighbours)
-            below = _ranked(children, children_offset, neighbours)
-            briefs = self._described(session, above + below)
+            parents, children = briefs.parents(session, node), briefs.children(session, node, below)
+            upper = briefs.shown(session, parents, parents_offset, neighbours)
+            lower = briefs.shown(session, children, children_offset, neighbours)
+            both = self._described(session, [*upper, *lower])
             return {
                 "revision": session.revision,
                 "id": node.id,
                 "extent": extent,
-                "intent": page(sorted(queries.intent(session, node)), offset, limit),
-                "own_objects": extent if is_all_own else _own_objects(session, node, offset, limit),
-                "own_attributes": _own_attributes(session, node, offset, limit),
-                "parents": {"total": len(parents), "items": briefs[: len(above)]},
-                "children": {"total": len(children), "items": briefs[len(above) :]},
+                "intent": pages.intent(session, node, offset, limit),
+                "own_objects": extent
+                if is_all_own
+                else pages.own_objects(session, node.key, node.objects, offset, limit),
+                "own_attributes": pages.attributes(session, node.attributes, offset, limit),
+                "parents": {"total": len(parents), "items": briefs.in_rank(both[: len(upper)])},
+                "children": {"total": len(children), "items": briefs.in_rank(both[len(upper) :])},
             }
 
         _check_counts(offset, limit, neighbours, parents_offset, children_offset)
         return self._read(query)
 
-    def _briefs(self, session: Session, nodes: list[Node], offset: int, limit: int) -> Page[Brief]:
-        shown = _ranked(nodes, offset, limit)
-        return {"total": len(nodes), "items": self._described(session, shown)}
+    def _briefs(
+        self, session: Session, keys: Collection[int], offset: int, limit: int
+    ) -> Page[Brief]:
+        shown = briefs.shown(session, keys, offset, limit)
+        return {"total": len(keys), "items": briefs.in_rank(self._described(session, shown))}
 
-    def _described(self, session: Session, shown: list[Node]) -> list[Brief]:
+    def _described(self, session: Session, shown: Collection[int]) -> list[Brief]:
         # A few general concepts are the parents of most others, and have the most names to sort.
         state, known = self._memo
         if state != session.state or len(known) > _MOST_REMEMBERED:
             known = {}
             self._memo = session.state, known
-        if missing := {node.key: node for node in shown if node.key not in known}:
-            known.update(_read_briefs(session, missing))
-        return [known[node.key] for node in shown]
+        if missing := [key for key in shown if key not in known]:
+            known.update(briefs.read(session, missing))
+        try:
+            return [known[key] for key in shown]
+        except KeyError:
+            raise DamagedOrderError("a concept is missing") from None
 
 
-def _ranked(nodes: list[Node], offset: int, limit: int) -> list[Node]:
-    ranked = sorted(nodes, key=lambda node: (-len(node.attributes), -node.objects, node.id))
-    return ranked[offset : offset + limit]
+def _place(
+    session: Session, row: list[str]
+) -> tuple[Node | None, Collection[int], list[int], Collection[str]]:
+    """Like `queries.place`, with keys for neighbours, which a general row has thousands of."""
+    intent = _intent_of(session, row)
+    if intent and (node := session.order.lookup(intent)):
+        below = session.order.supersets(intent)
+        return node, node.parents, briefs.children(session, node, below), ()
+    if not row:
+        return session.order.lookup(EMPTY), (), briefs.under_top(session), ()
+    node, parents, children, unknown = queries.place(session, row)
+    return node, [one.key for one in parents], [one.key for one in children], unknown
 
 
 def _check_counts(*numbers: int) -> None:
@@ -276,52 +266,10 @@ def _concept_id(session: Session, kind: str, name: str) -> int:
     return queries.introducer(session, edits.require_attribute(session, name)).id
 
 
-def _read_briefs(session: Session, nodes: dict[int, Node]) -> dict[int, Brief]:
-    session.order.flush()
-    briefs: dict[int, Brief] = {}
-    for key, names, parents in session.db.execute(_BRIEFS, (to_json(nodes),)):
-        node = nodes[key]
-        ids, size = orjson.loads(parents), len(node.intent)
-        if key == BOTTOM:
-            ids = [parent.id for parent in queries.parents(session, node)]
-            size = session.attributes.count()
-        briefs[key] = {
-            "id": node.id,
-            "own_objects": {"total": node.objects, "items": sorted(orjson.loads(names))},
-            "own_attributes": _own_attributes(session, node, 0, BRIEF_NAMES),
-            "intent_size": size,
-            "parents": sorted(ids)[:BRIEF_PARENTS],
-        }
-    return briefs
-
-
-def _own_attributes(session: Session, node: Node, offset: int, limit: int) -> Page[str]:
-    names = session.attributes.names(node.attributes) if node.attributes else []
-    return page(sorted(names), offset, limit)
-
-
-def _own_objects(session: Session, node: Node, offset: int, limit: int) -> Page[str]:
-    # SQLite compares UTF-8 bytes, which gives the order of Python's `sorted`.
-    query = "SELECT name FROM object WHERE concept = ? ORDER BY name LIMIT ? OFFSET ?"
-    rows = session.db.execute(query, (node.key, limit, offset)) if node.objects else ()
-    return {"total": node.objects, "items": [name for (name,) in rows]}
-
-
 def _intent_of(session: Session, attributes: list[str]) -> Keys | None:
     """Return their keys, or None if one is unknown, so that no object has them all."""
     keys = session.attributes.keys(attributes)
     return None if None in keys else key_set(cast(list[int], keys))
-
-
-def _extent(session: Session, intent: Keys | None, offset: int, limit: int) -> Page[str]:
-    if intent is None:
-        return {"total": 0, "items": []}
-    if intent:
-        return page(sorted(queries.objects_with(session, intent)), offset, limit)
-    (total,) = session.db.execute("SELECT count(*) FROM object").fetchone()
-    query = "SELECT name FROM object ORDER BY name LIMIT ? OFFSET ?"
-    rows = session.db.execute(query, (limit, offset))
-    return {"total": total, "items": [name for (name,) in rows]}
 
 
 def _narrowings(session: Session, intent: Keys | None, limit: int) -> Page[Count]:
@@ -344,17 +292,28 @@ def _narrowings(session: Session, intent: Keys | None, limit: int) -> Page[Count
 
 def _search(session: Session, text: str, limit: int) -> list[Hit]:
     folded = text.casefold()
+    # LIKE folds only ASCII. So other names pass with just the characters that no folding makes.
+    # Any superset of the matches will do, so wildcards in the text need no escape.
+    start = folded[:100]
+    patterns = f"%{start.translate(_wildcards())}%", f"%{start}%"
     found: list[tuple[bool, bool, bool, int, str, Literal["object", "attribute"]]] = []
     for kind in ("object", "attribute"):
-        # SQLite folds only ASCII, so it hands over all other names too.
         query = f"""SELECT name FROM {kind}
-            WHERE instr(lower(name), ?) OR length(name) < length(CAST(name AS BLOB))"""
+            WHERE name LIKE ? AND (name LIKE ? OR length(name) < length(CAST(name AS BLOB)))"""
         found += [
             (name != text, plain != folded, not plain.startswith(folded), len(name), name, kind)
-            for name in queries.select_names(session, query, folded)
+            for name in queries.select_names(session, query, *patterns)
             if folded in (plain := name.casefold())
         ]
     return [
         {"kind": kind, "name": name, "concept": _concept_id(session, kind, name)}
         for *_, name, kind in heapq.nsmallest(limit, found)
     ]
+
+
+@cache
+def _wildcards() -> dict[int, str]:
+    """Map to `%` each character that folding makes from one beyond ASCII, as `s` from `ß`."""
+    letters = map(chr, range(128, 2**17))  # No later plane has letter case.
+    made = "".join([folded for one in letters if (folded := one.casefold()) != one])
+    return dict.fromkeys(map(ord, made), "%")

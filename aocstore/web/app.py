@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
-from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse
 from starlette.types import ASGIApp
@@ -18,7 +17,6 @@ from aocstore.errors import (
     StaleError,
     UnknownNameError,
 )
-from aocstore.names import quoted
 from aocstore.web import classes, directory, editing, events, lattice, reading
 from aocstore.web.guard import Guard
 from aocstore.web.messages import Route, errors, problem
@@ -67,13 +65,6 @@ def _add_error_handlers(app: FastAPI) -> None:
     async def refused(_: Request, error: AocStoreError) -> Response:
         statuses = (status for kind, status in _STATUSES.items() if isinstance(error, kind))
         return problem(next(statuses, 503), str(error))
-
-    @app.exception_handler(RequestValidationError)
-    async def malformed(_: Request, error: RequestValidationError) -> Response:
-        first = error.errors()[0]
-        name = first["loc"][-1]
-        given = "" if first["type"] == "missing" else f", not {quoted(first['input'])}"
-        return problem(422, f"the parameter '{name}': {first['msg']}{given}")
 
     @app.exception_handler(HTTPException)
     async def unanswered(request: Request, error: HTTPException) -> Response:

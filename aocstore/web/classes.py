@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Response
 
 from aocstore import classes
-from aocstore.store.browser import page
+from aocstore.store.pages import page
 from aocstore.web import limits
 from aocstore.web.messages import LARGEST, Limit, Listed, Number, answer, errors, shape_of
 from aocstore.web.service import Lane, Service

@@ -2,7 +2,7 @@
 
 from operator import add
 
-from aocstore.store.session import Info
+from aocstore.answers import Info
 
 _MOST_PENDING = 1000
 

@@ -11,7 +11,7 @@ from aocstore import directory as library
 from aocstore.directory import Directory
 from aocstore.directory.component import Requirement
 from aocstore.errors import InputError
-from aocstore.store.browser import Page, page
+from aocstore.store.pages import Page, page
 from aocstore.web.messages import (
     IfMatch,
     Limit,

@@ -13,7 +13,7 @@ import aocstore
 from aocstore.context import Context
 from aocstore.errors import StaleError, TooLargeError
 from aocstore.store import Store
-from aocstore.store.browser import Page
+from aocstore.store.pages import Page
 from aocstore.web import limits
 from aocstore.web.messages import LARGEST, Limit, Number, Terms, answer, errors
 from aocstore.web.service import Lane, Service

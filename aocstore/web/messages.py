@@ -3,13 +3,13 @@
 import asyncio
 from collections.abc import Callable, Coroutine
 from inspect import signature
-from typing import Annotated, Any, Generic, Self, TypeVar, get_type_hints
+from typing import Annotated, Any, Generic, TypeVar, get_type_hints
+from urllib.parse import parse_qsl
 
 import orjson
 from fastapi import Header, Query, Request, Response
-from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError, create_model
+from pydantic import Field, TypeAdapter, ValidationError, create_model
 from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
@@ -17,7 +17,8 @@ from typing_extensions import TypedDict
 
 from aocstore.errors import InputError
 from aocstore.formats.records import parse_json
-from aocstore.store.browser import Page
+from aocstore.names import quoted
+from aocstore.store.pages import Page
 from aocstore.web import limits
 from aocstore.web.service import Edit, Service
 
@@ -83,38 +84,45 @@ class Change(TypedDict):
     summary: dict[str, int] | None
 
 
-class Parameters(BaseModel):
-    """Those of a frequent read, checked in one call.
+class Route(APIRoute):
+    """Checks all parameters of an endpoint in one call, and has no dependencies.
 
-    FastAPI inspects the type of each parameter at each request, which takes as long as the read.
+    FastAPI inspects the type of each parameter at each request, which takes as long as a read.
     """
 
-    @classmethod
-    def of(cls, request: Request, **lists: list[str]) -> Self:
-        given = request.query_params if request.scope["query_string"] else {}
-        try:
-            return cls.model_validate({**given, **request.path_params, **lists})
-        except ValidationError as error:
-            raise RequestValidationError(error.errors()) from None
-
-    @classmethod
-    def described(cls, in_path: str = "") -> dict[str, Any]:
-        parameters = [
-            {"name": name, "in": "path", "required": True, "schema": schema}
-            if name == in_path
-            else {"name": name, "in": "query", "schema": schema}
-            for name, schema in cls.model_json_schema()["properties"].items()
-        ]
-        return {"parameters": parameters}
-
-
-class Route(APIRoute):
-    """Calls an endpoint that takes only the request without FastAPI's search for dependencies."""
-
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        if list(signature(self.endpoint).parameters) == ["request"]:
-            return self.endpoint
-        return super().get_route_handler()
+        endpoint, parameters = self.endpoint, dict(signature(self.endpoint).parameters)
+        takes_request = parameters.pop("request", None) is not None
+        fields: dict[str, Any] = {
+            name: one.annotation if one.default is one.empty else (one.annotation, one.default)
+            for name, one in parameters.items()
+        }
+        model = create_model(self.name, **fields)
+        lists = [name for name, one in model.model_fields.items() if one.annotation == list[str]]
+        headers = {one.name: one.alias for one in self.dependant.header_params}
+
+        async def handle(request: Request) -> Response:
+            query = parse_qsl(request.scope["query_string"].decode("latin-1"), True)
+            given: dict[str, Any] = {key: text for key, text in query if key not in headers}
+            for name in lists:
+                given[name] = [text for key, text in query if key == name]
+            for name, header in headers.items():
+                if header in request.headers:
+                    given[name] = request.headers[header]
+            try:
+                values = vars(model.model_validate(given | request.path_params))
+            except ValidationError as error:
+                first = error.errors()[0]
+                name = str(first["loc"][0])
+                shown = "" if first["type"] == "missing" else f", not {quoted(first['input'])}"
+                cause = f"the parameter '{headers.get(name, name)}': {first['msg']}{shown}"
+                raise InputError(cause) from None
+            if takes_request:
+                values["request"] = request
+            response: Response = await endpoint(**values)
+            return response
+
+        return handle
 
 
 class _AnyText(PathConvertor):

@@ -1,16 +1,16 @@
 """The routes that read the context and its order."""
 
 import json
-from functools import partial
 from typing import Any
 
 import orjson
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Response
 from typing_extensions import TypedDict
 
-from aocstore.store.browser import Brief, Count, Details, Hit, Place
-from aocstore.store.session import Info
-from aocstore.web.messages import Limit, Listed, Number, Parameters, Terms, answer, errors, shape_of
+from aocstore.answers import Info
+from aocstore.store.briefs import Brief
+from aocstore.store.browser import Count, Details, Hit, Place
+from aocstore.web.messages import Limit, Listed, Number, Terms, answer, errors, shape_of
 from aocstore.web.service import Service
 
 
@@ -47,21 +47,6 @@ class Hits(TypedDict):
     results: list[Hit]
 
 
-class ConceptParameters(Parameters):
-    id: Number
-    offset: Number = 0
-    limit: Limit = 100
-    neighbours: Limit = 20
-    parents_offset: Number = 0
-    children_offset: Number = 0
-
-
-class FindParameters(Parameters):
-    attribute: list[str]
-    offset: Number = 0
-    limit: Limit = 100
-
-
 def add_routes(api: APIRouter, service: Service) -> None:
     store, browser = service.store, service.store.browser
 
@@ -70,24 +55,25 @@ def add_routes(api: APIRouter, service: Service) -> None:
         """The sizes of the context and of its order."""
         return answer((await service.info())._asdict())
 
-    @api.get(
-        "/api/concepts/{id}",
-        response_model=Details,
-        responses=errors(404),
-        openapi_extra=ConceptParameters.described(in_path="id"),
-    )
-    async def concept(request: Request) -> Response:
+    @api.get("/api/concepts/{id}", response_model=Details, responses=errors(404))
+    async def concept(
+        id: Number,
+        offset: Number = 0,
+        limit: Limit = 100,
+        neighbours: Limit = 20,
+        parents_offset: Number = 0,
+        children_offset: Number = 0,
+    ) -> Response:
         """A concept, with a page of each list of names and of each kind of neighbour."""
-        given = vars(ConceptParameters.of(request))
-        return answer(await service.read(partial(browser.concept, given.pop("id"), **given)))
+        pages = offset, limit, neighbours, parents_offset, children_offset
+        return answer(await service.read(lambda: browser.concept(id, *pages)))
 
-    @api.get("/api/find", response_model=Found, openapi_extra=FindParameters.described())
-    async def find(request: Request) -> Response:
+    @api.get("/api/find", response_model=Found)
+    async def find(attribute: Terms, offset: Number = 0, limit: Limit = 100) -> Response:
         """The objects that have each `attribute`, sorted."""
-        given = FindParameters.of(request, attribute=request.query_params.getlist("attribute"))
 
         def question() -> Found:
-            found = browser.find(given.attribute, given.offset, given.limit)
+            found = browser.find(attribute, offset, limit)
             return {"revision": store.revision, "total": found["total"], "objects": found["items"]}
 
         return answer(await service.read(question))

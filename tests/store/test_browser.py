@@ -1,3 +1,4 @@
+import random
 from collections import Counter
 from operator import sub
 from pathlib import Path
@@ -71,6 +72,40 @@ def test_pages_are_cut_from_the_whole_answers(rows, declared, wanted, offset, li
         plain = [hit["name"].casefold() for hit in hits]
         ranks = [(name != folded, not name.startswith(folded)) for name in plain]
         assert ranks == sorted(ranks)
+
+
+@pytest.mark.parametrize("wide", [3, 270])
+def test_pages_of_long_lists(tmp_path, wide):
+    """Many children, some of them with a bitmap of attributes, and many names early or late."""
+    draw = random.Random(wide)
+    rows = {f"{draw.random()}": ["all", "half"][: 1 + n % 2] for n in range(1500)}
+    rows |= {f"zz{n}": ["all", "late"] for n in range(300)}
+    for n in range(600):
+        size = draw.randrange(257, 300) if n < wide else draw.randrange(1, 4)
+        rows[f"own{n}"] = ["all", *(f"{draw.random()}" for _ in range(size))]
+    rows["widest"] = ["all", *(f"{draw.random()}" for _ in range(40_000 // wide))]
+    with aocstore.open(tmp_path / "s.db") as store:
+        store.load(aocstore.Context(rows))
+        top = store.attribute_concept("all")
+        children = briefs(top.children)
+        others = [*map(store.attribute_concept, ["half", "late"]), store.object_concept("widest")]
+        for offset, limit in (0, 0), (0, 5), (2, 20), (265, 10), (590, 1000), (2**62, 2**62):
+            expected = paged(children, offset, limit)
+            assert store.browser.concept(top.id, 0, 1, limit, 0, offset)["children"] == expected
+            assert store.browser.classify(["all"], limit)["children"] == children[:limit]
+            for concept in (top, *others):
+                details = store.browser.concept(concept.id, offset, limit, 0)
+                for field in ("intent", "own_objects", "own_attributes"):
+                    assert details[field] == paged(sorted(getattr(concept, field)), offset, limit)
+
+
+def test_search_finds_each_letter_by_its_folded_form(tmp_path):
+    letters = [one for one in map(chr, range(128, 0x110000)) if one.casefold() != one]
+    with aocstore.open(tmp_path / "s.db") as store:
+        store.load(aocstore.Context({f"B{one}_\\": [] for one in letters}))
+        for one in letters:
+            hits = store.browser.search(f"b{one.casefold()}_\\")
+            assert f"B{one}_\\" in [hit["name"] for hit in hits]
 
 
 edits = st.tuples(names, st.none() | st.frozensets(names, max_size=4), st.booleans())

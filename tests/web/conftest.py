@@ -29,12 +29,16 @@ def zoo(tmp_path):
 
 @pytest.fixture
 def server():
-    """Give `start(path, *options, token=None)`, which runs the real command on a free port."""
+    """Give `start`, which runs the real command on a free port, with any `limits` replaced."""
     started = []
 
-    def start(path, *options, token=None):
+    def start(path, *options, token=None, **limits):
+        program = (
+            f"import runpy, aocstore.web.limits as limits; vars(limits).update({limits}); "
+            "runpy.run_module('aocstore', run_name='__main__')"
+        )
         process = subprocess.Popen(
-            [sys.executable, "-m", "aocstore", "serve", str(path), "--port", "0", *options],
+            [sys.executable, "-c", program, "serve", str(path), "--port", "0", *options],
             env={**os.environ, "AOCSTORE_TOKEN": token or ""},
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

@@ -1,0 +1,120 @@
+"""The neighbours of a concept as keys, and a page of them as briefs."""
+
+import struct
+from collections.abc import Collection
+
+import orjson
+from typing_extensions import TypedDict  # Before Python 3.12, pydantic reads only this one.
+
+from aocstore.incremental.order import Node
+from aocstore.incremental.sets import EMPTY
+from aocstore.store import pages
+from aocstore.store.codec import from_blob, to_json
+from aocstore.store.pages import MANY, Page
+from aocstore.store.schema import BOTTOM
+from aocstore.store.session import Session
+from aocstore.store.sql import DamagedOrderError
+
+BRIEF_NAMES, BRIEF_PARENTS = 3, 50
+_CONCEPTS = "json_each(?) k CROSS JOIN concept c ON c.key = k.value"
+_BRIEFS = f"""
+    SELECT c.key, c.id, size, attributes, objects,
+        iif(objects NOT BETWEEN 1 AND {MANY}, NULL, (SELECT json_group_array(name) FROM
+            (SELECT name FROM object WHERE concept = c.key ORDER BY name LIMIT {BRIEF_NAMES}))),
+        (SELECT json_group_array(p.id)
+            FROM json_each(c.parents) j CROSS JOIN concept p ON p.key = j.value)
+    FROM {_CONCEPTS}"""
+_CHILDREN = f"""
+    SELECT json_group_array(c.key) FROM {_CONCEPTS}
+    WHERE instr(',' || substr(parents, 2, length(parents) - 2) || ',', ?)"""
+# The length of a list of attributes tells their number. That of a bitmap is odd, and does not.
+_SHORTLIST = f"""
+    SELECT c.key, length(attributes) & 1 AS is_bitmap FROM {_CONCEPTS}
+    ORDER BY is_bitmap DESC, length(attributes) DESC, objects DESC, c.id LIMIT ?"""
+
+
+class Brief(TypedDict):
+    """Enough of a concept to draw it: its first own names, and its first parents by id."""
+
+    id: int
+    own_objects: Page[str]
+    own_attributes: Page[str]
+    intent_size: int
+    parents: list[int]
+
+
+def tops(session: Session) -> list[int]:
+    top = session.order.lookup(EMPTY)
+    return [top.key] if top else under_top(session)
+
+
+def under_top(session: Session) -> list[int]:
+    """Return the children of the empty intent, whether or not that is a concept."""
+    return session.order.roots() or _bottom(session)
+
+
+def _bottom(session: Session) -> list[int]:
+    return [BOTTOM] if session.order.bottom.attributes else []
+
+
+def parents(session: Session, node: Node) -> Collection[int]:
+    return session.childless() if node.key == BOTTOM else node.parents
+
+
+def children(session: Session, node: Node, below: list[int]) -> list[int]:
+    """Pick them from the supersets of the node's intent, unless that is empty."""
+    if not node.intent:
+        return [] if node.key == BOTTOM else under_top(session)
+    if len(below) > 1:
+        session.order.flush()
+        (text,) = session.db.execute(_CHILDREN, (to_json(below), f",{node.key},")).fetchone()
+        below = orjson.loads(text)
+    return below or _bottom(session)
+
+
+def shown(session: Session, keys: Collection[int], offset: int, limit: int) -> Collection[int]:
+    """Choose the concepts of one page, in any order."""
+    end = offset + limit
+    if not limit or offset >= len(keys):
+        return ()
+    if not offset and len(keys) <= limit:
+        return keys
+    if len(keys) > end + MANY:
+        session.order.flush()
+        first = session.db.execute(_SHORTLIST, (to_json(keys), end + MANY)).fetchall()
+        if (needed := end + sum(is_bitmap for _, is_bitmap in first)) <= len(first):
+            keys = [key for key, _ in first[:needed]]
+    nodes = session.order.nodes(keys)
+    nodes.sort(key=lambda node: (-len(node.attributes), -node.objects, node.id))
+    return [node.key for node in nodes[offset:end]]
+
+
+def in_rank(briefs: list[Brief]) -> list[Brief]:
+    return sorted(
+        briefs, key=lambda b: (-b["own_attributes"]["total"], -b["own_objects"]["total"], b["id"])
+    )
+
+
+def read(session: Session, keys: list[int]) -> dict[int, Brief]:
+    session.order.flush()
+    briefs: dict[int, Brief] = {}
+    rows = session.db.execute(_BRIEFS, (to_json(keys),))
+    for key, concept_id, size, blob, objects, names, above in rows:
+        ids = orjson.loads(above)
+        if key == BOTTOM:
+            ids = [parent.id for parent in session.order.nodes(session.childless())]
+            size = session.attributes.count()
+        try:
+            own = from_blob(blob)
+        except struct.error:
+            raise DamagedOrderError("a concept cannot be decoded") from None
+        briefs[key] = {
+            "id": concept_id,
+            "own_objects": {"total": objects, "items": sorted(orjson.loads(names))}
+            if names
+            else pages.own_objects(session, key, objects, 0, BRIEF_NAMES),
+            "own_attributes": pages.attributes(session, own, 0, BRIEF_NAMES),
+            "intent_size": size,
+            "parents": sorted(ids)[:BRIEF_PARENTS],
+        }
+    return briefs
