@@ -13,6 +13,7 @@ from xml.etree import ElementTree
 
 import networkx as nx
 import numpy as np
+from python_calamine import CalamineWorkbook
 
 import aocstore
 from scripts.benchmarks.features.subject import Subject, named_rows
@@ -34,6 +35,10 @@ def imports(_: Subject) -> Run:
 
 def import_click(_: Subject) -> Run:
     return process("-c", "import click")
+
+
+def import_graphviz(_: Subject) -> Run:
+    return process("-c", "import pygraphviz")
 
 
 def start_numba(_: Subject) -> Run:
@@ -81,6 +86,30 @@ def parse(s: Subject, format: str = "jsonl") -> Run:
     else:
         rows = iter if format == "cxt" else partial(map, str.split)
     return _from_lines(path, lambda lines: set(chain.from_iterable(rows(lines))))
+
+
+def parse_values(s: Subject) -> Run:
+    return _from_lines(s.value_file(), lambda lines: set(chain.from_iterable(csv.reader(lines))))
+
+
+def parse_workbook(s: Subject) -> Run:
+    path = s.workbook()
+    return lambda: CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
+
+
+def value_sets(s: Subject) -> Run:
+    values = s.values
+    return lambda: {name: frozenset(row.items()) for name, row in values.items()}
+
+
+def bipartite(s: Subject) -> Run:
+    pairs = [((0, name), (1, other)) for name, row in s.mapping.items() for other in row]
+    return partial(nx.Graph, pairs)
+
+
+def neighbour_sets(s: Subject) -> Run:
+    graph = s.context.to_networkx()
+    return lambda: {node: frozenset(others) for node, others in graph.adjacency()}
 
 
 def spell(s: Subject, format: str = "jsonl") -> Run:
@@ -188,6 +217,19 @@ def commits(s: Subject) -> Run:
     return run
 
 
+def update_roots(s: Subject) -> Run:
+    """Give a parent to each concept that inherits no attribute."""
+    db = s.connected(s.copy())
+    query = "SELECT * FROM concept WHERE attributes = intent"
+
+    def run() -> None:
+        with db:
+            roots = [row[:1] for row in db.execute(query)]
+            db.executemany("UPDATE concept SET parents = '[1]' WHERE key = ?", roots)
+
+    return run
+
+
 def _frozen(pairs: list[tuple[list[str], list[str]]]) -> Run:
     return lambda: deque(((frozenset(a), frozenset(b)) for a, b in pairs), maxlen=0)
 
@@ -198,6 +240,12 @@ def label_sets(s: Subject) -> Run:
 
 def full_sets(s: Subject) -> Run:
     return _frozen(s.sets)
+
+
+def neighbour_tuples(s: Subject) -> Run:
+    """Make an object for each concept and for each end of each edge."""
+    lists = [*s.built.parent_positions.lists(), *s.built.child_positions.lists()]
+    return lambda: deque((tuple([(s, other) for other in row]) for row in lists), maxlen=0)
 
 
 def edge_tuples(s: Subject) -> Run:

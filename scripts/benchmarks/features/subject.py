@@ -1,11 +1,13 @@
 """One input in all the forms that features start from, each made when it is first wanted."""
 
+import csv
 import json
 import shutil
 import sqlite3
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from functools import cached_property
+from importlib import import_module
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -19,6 +21,7 @@ from aocstore.family import Family
 from aocstore.formats import FORMATS
 
 _TABLE_WIDTH = 100
+_VALUE_COLUMNS = 5
 _EDITS = 500
 _SPELLED_OUT = ("csv", "tsv", "cxt", "slf", "json")
 _NAMELESS = ("fimi", "pairs", "pairs-tsv")
@@ -99,6 +102,36 @@ class Subject:
         name = f"context{FORMATS[format].suffixes[0]}"
         return self._kept(name, lambda path: aocstore.write(self.fitted(format), path))
 
+    @cached_property
+    def values(self) -> dict[str, dict[str, str]]:
+        """A many-valued table: each object's first attributes, by their places in its row."""
+        return {
+            name: {f"place {n}": value for n, value in enumerate(row[:_VALUE_COLUMNS])}
+            for name, row in self.mapping.items()
+        }
+
+    def _value_rows(self) -> list[list[str]]:
+        columns = sorted(set().union(*self.values.values()))
+        cells = ([name, *(row.get(c, "") for c in columns)] for name, row in self.values.items())
+        return [["name", *columns], *cells]
+
+    def value_file(self) -> Path:
+        def write(path: Path) -> None:
+            with path.open("w", encoding="utf-8", newline="") as file:
+                csv.writer(file).writerows(self._value_rows())
+
+        return self._kept("values.csv", write)
+
+    def workbook(self) -> Path:
+        def write(path: Path) -> None:
+            book = import_module("openpyxl").Workbook(write_only=True)
+            sheet = book.create_sheet()
+            for row in self._value_rows():
+                sheet.append([cell or None for cell in row])
+            book.save(path)
+
+        return self._kept("values.xlsx", write)
+
     def _json_lines(self, name: str, records: Callable[[], list[dict[str, Any]]]) -> Path:
         return self._kept(
             name, lambda path: path.write_text("".join(f"{json.dumps(r)}\n" for r in records()))
@@ -106,7 +139,7 @@ class Subject:
 
     @cached_property
     def edits(self) -> list[dict[str, Any]]:
-        """New objects with shortened stored rows. An empty one would gain an edge for each root."""
+        """New objects with shortened stored rows. An empty one is timed apart."""
         rows = list(self.mapping.values())
         chosen = rows[:: len(rows) // _EDITS + 1]
         return [

@@ -74,6 +74,21 @@ FEATURES = {
     "Context pandas": Feature(
         lambda s: partial(Context.from_pandas, s.table.to_pandas()), [p.nonzero]
     ),
+    "Context scipy": Feature(
+        lambda s: partial(Context.from_array, s.context.to_scipy(), s.context.objects), [p.row_sets]
+    ),
+    "Context networkx": Feature(
+        lambda s: partial(Context.from_networkx, s.context.to_networkx()), [p.neighbour_sets]
+    ),
+    "Context.to_networkx": Feature(lambda s: s.fresh().to_networkx, [p.bipartite]),
+    "transpose": Feature(lambda s: s.fresh().transpose, [p.row_sets]),
+    "scale": Feature(lambda s: partial(aocstore.scale, s.values), [p.value_sets]),
+    "read values": Feature(
+        lambda s: partial(aocstore.read, s.value_file(), scale="nominal"), [p.parse_values]
+    ),
+    "read xlsx": Feature(
+        lambda s: partial(aocstore.read, s.workbook(), scale="nominal"), [p.parse_workbook]
+    ),
     "Context ==": Feature(lambda s: partial(eq, s.fresh(), s.reversed), [p.row_sets]),
     **{
         f"{verb} {format}": Feature(_in_format(ours, format), [_in_format(plain, format)])
@@ -82,6 +97,7 @@ FEATURES = {
     },
     "walk labels": Feature(_walk("own_objects", "own_attributes"), [p.label_sets]),
     "walk extents, intents": Feature(_walk("extent", "intent"), [p.full_sets]),
+    "walk neighbours": Feature(_walk("parents", "children"), [p.neighbour_tuples]),
     "edges": Feature(lambda s: s.poset().edges, [p.edge_tuples]),
     "to_networkx": Feature(lambda s: s.poset().to_networkx, [p.digraph]),
     **{
@@ -107,6 +123,10 @@ FEATURES = {
     "store.info": Feature(lambda s: s.opened().info, [p.select_counts]),
     "store.changes": Feature(lambda s: s.opened().changes, [p.select_log]),
     "store.verify": Feature(lambda s: s.opened().verify, _VERIFY),
+    "store.rebuild": Feature(lambda s: s.opened(s.copy()).rebuild, _VERIFY),
+    "store.add_object empty": Feature(
+        lambda s: partial(s.opened(s.copy()).add_object, "no attributes"), [p.update_roots]
+    ),
     "store.backup": Feature(
         lambda s: partial(s.opened().backup, s.new_path(".db")), [p.check_file, p.copy_pages]
     ),
@@ -121,6 +141,18 @@ FEATURES = {
     "cli --help": Feature(lambda _: p.process("-m", "aocstore", "--help"), [p.import_click]),
     "cli import": _command(lambda s: ["import", s.new_path(".db"), s.file()], p.parse, p.insert),
     "cli apply": _command(lambda s: ["apply", s.copy(), s.edit_file()], p.commits),
+    "cli attribute add": _command(
+        lambda s: ["attribute", "add", s.copy(), "new", *s.context.objects[:100]], p.commits
+    ),
+    "cli attribute remove": _command(
+        lambda s: ["attribute", "remove", s.copy(), s.commonest[0]], p.start_numba, *_REWRITE
+    ),
+    "cli rebuild": _command(lambda s: ["rebuild", s.copy()], p.start_numba, *_VERIFY),
+    "cli prune": _command(lambda s: ["prune", s.copy(), "--keep", 1], p.select_log),
+    "cli draw --around": _command(
+        lambda s: ["draw", s.stored(), s.new_path(".svg"), "--around", s.commonest[-1]],
+        p.import_graphviz,
+    ),
     "cli info": _command(lambda s: ["info", s.stored()], p.select_counts),
     "cli find": _command(lambda s: ["find", s.stored(), s.commonest[0]], p.select_names),
     "cli show": _command(lambda s: ["show", s.stored()], *_SNAPSHOT),
