@@ -1,6 +1,7 @@
 """Read a relation from NumPy, SciPy, pandas and networkx, none of which but NumPy is imported."""
 
 from collections.abc import Iterable
+from itertools import chain, count, repeat
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -72,25 +73,28 @@ def from_graph(graph: Any, objects: Iterable[Any] | None) -> Table:
     if strangers := [node for node in chosen if node not in graph]:
         raise InputError(f"the graph has no node {names.quoted(strangers[0])}")
     sides = [node for node in graph if node in chosen], [n for n in graph if n not in chosen]
-    position = {node: place for side in sides for place, node in enumerate(side)}
-    pairs = []
-    for ends in graph.edges():
-        if (ends[0] in chosen) == (ends[1] in chosen):
-            raise InputError(
-                f"the edge {names.quoted(ends)} does not join an object to an attribute"
-            )
-        pairs.append([position[end] for end in (ends if ends[0] in chosen else ends[::-1])])
+    adjacent = dict(
+        (graph.to_undirected(as_view=True) if graph.is_directed() else graph).adjacency()
+    )
+    rows = list(map(adjacent.__getitem__, sides[0]))
+    ends = map(dict(zip(sides[1], count())).get, chain.from_iterable(rows), repeat(-1))
+    sizes = np.fromiter(map(len, rows), np.int64, len(rows))
+    crosses = Family(offsets(sizes), np.fromiter(ends, np.int32, sizes.sum()))
+    if (crosses.items < 0).any() or sum(map(len, adjacent.values())) != 2 * len(crosses.items):
+        edge = next(edge for edge in graph.edges() if (edge[0] in chosen) == (edge[1] in chosen))
+        raise InputError(f"the edge {names.quoted(edge)} does not join an object to an attribute")
+    details = dict(graph.nodes(data=True))
     object_names, attributes = (
-        _labels([graph.nodes[node].get("name", node) for node in side], kind)
+        _labels([details[node].get("name", node) for node in side], kind)
         for side, kind in zip(sides, ("object", "attribute"), strict=True)
     )
     declared = [
         name
         for name, node in zip(attributes, sides[1], strict=True)
-        if graph.nodes[node].get("declared", True) or not graph.degree(node)
+        if details[node].get("declared", True) or not adjacent[node]
     ]
-    owners, items = np.array(pairs, np.int32).reshape(-1, 2).T
-    return Table(object_names, attributes, Family.from_pairs(owners, items, len(chosen)), declared)
+    ascending = Family.from_pairs(crosses.owners(), crosses.items, len(rows))
+    return Table(object_names, attributes, ascending, declared)
 
 
 def _dense_rows(matrix: Any) -> tuple[Family, int]:

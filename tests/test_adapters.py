@@ -86,3 +86,11 @@ def test_graphs_by_their_sides_or_their_objects():
         Context.from_networkx(nx.Graph(edges))
     with pytest.raises(InputError, match="does not join an object to an attribute"):
         Context.from_networkx(nx.Graph(edges), objects=["g", "h"])
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph, nx.MultiGraph])
+@pytest.mark.parametrize("stray", [("g", "h"), ("a", "b"), ("g", "g"), ("a", "a")])
+def test_an_edge_within_one_side_is_named(kind, stray):
+    graph = kind([("g", "a"), ("b", "h"), stray])
+    with pytest.raises(InputError, match=r"edge \('[ghab]', '[ghab]'\) does not join"):
+        Context.from_networkx(graph, objects=["g", "h"])

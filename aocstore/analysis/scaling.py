@@ -1,9 +1,10 @@
 """Turns columns of values into attributes (Ganter and Wille, Formal Concept Analysis, 1.3)."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, repeat
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
@@ -14,8 +15,10 @@ from aocstore.analysis.cells import CellError, mark, ranks, text_of
 from aocstore.analysis.scales import RELATIONS, SCALES
 from aocstore.context import Context
 from aocstore.errors import InputError, TooLargeError
-from aocstore.family import Family, Indices, offsets
+from aocstore.family import Family, Indices, Offsets, offsets, ranges
 from aocstore.names import quoted
+
+_NONE = np.empty(0, np.int32)
 
 _log = logging.getLogger(__name__)
 
@@ -27,9 +30,16 @@ class Column(NamedTuple):
     """The value in each of `rows`. An empty one gives no attribute."""
 
 
-class _Extent(NamedTuple):
-    attribute: str
-    rows: Indices  # a view, so that the size of a result is known before it takes memory
+class _Extents(NamedTuple):
+    """Runs in `rows`, so that the size of a result is known before it takes memory."""
+
+    attributes: list[str]
+    rows: Indices
+    firsts: Offsets
+    ends: Offsets
+
+    def listed(self) -> Indices:
+        return self.rows[ranges(self.firsts, offsets(self.ends - self.firsts))]
 
 
 @dataclass(frozen=True)
@@ -61,7 +71,7 @@ class Scaling:
             raise InputError(
                 f"{table} has no column of values {quoted(unknown[0])}; it has {quoted(known)}"
             )
-        extents: list[_Extent] = []
+        extents: list[_Extents] = []
         for column in columns:
             try:
                 extents += self._extents(column)
@@ -71,44 +81,47 @@ class Scaling:
                     f"{place(column.rows[at])}: the column {quoted(column.name)} has "
                     f"{quoted(error.value)}, {error.cause}"
                 ) from None
-        starts = offsets(np.array([len(extent.rows) for extent in extents], np.int64))
+        starts = offsets(np.concatenate([_NONE, *(some.ends - some.firsts for some in extents)]))
         if starts[-1] > limits.SCALED_INCIDENCES:
             raise TooLargeError(
                 f"{table} would have {starts[-1]:,} incidences with these scales; the limit is "
                 f"{limits.SCALED_INCIDENCES:,}, so round or skip the columns with many values"
             )
         try:
-            attributes = names.distinct([extent.attribute for extent in extents], "attribute")
+            attributes = names.distinct(
+                [m for some in extents for m in some.attributes], "attribute"
+            )
         except InputError as error:
             raise InputError(f"{table} cannot be scaled: {error}") from None
-        rows = np.concatenate([np.empty(0, np.int32), *(extent.rows for extent in extents)])
+        rows = np.concatenate([_NONE, *(some.listed() for some in extents)])
         return attributes, Family(starts, rows)
 
-    def _extents(self, column: Column) -> Iterator[_Extent]:
+    def _extents(self, column: Column) -> Iterator[_Extents]:
         chosen = self.columns.get(column.name, self.default)
         if chosen == "cross" and column.name in self.orders and column.name not in self.columns:
             chosen = "ordinal"
         if chosen == "skip":
             return
+        cells: dict[str, int] = defaultdict(count().__next__)
+        codes = np.fromiter(map(cells.__getitem__, column.values), np.int32, len(column.values))
         # `strip` would turn a `Number` into plain text.
-        trimmed = {
-            cell: cell if cell == cell.strip() else cell.strip()
-            for cell in dict.fromkeys(column.values)
-        }
-        values = [value for value in dict.fromkeys(trimmed.values()) if value]
+        trimmed = [cell if cell == cell.strip() else cell.strip() for cell in cells]
+        values = list(filter(None, dict.fromkeys(trimmed)))
         labels, levels = self._levels(column.name, chosen, values)
-        level_of = {cell: levels.get(value, len(labels)) for cell, value in trimmed.items()}
-        codes = np.fromiter(map(level_of.__getitem__, column.values), np.int32)
-        groups = Family.grouped(codes, len(labels) + 1)
-        rows, starts = np.asarray(column.rows, np.int32)[groups.items], groups.starts.tolist()
+        level_of = np.fromiter(map(levels.get, trimmed, repeat(len(labels))), np.int32)
+        groups = Family.grouped(level_of[codes], len(labels) + 1)
+        rows = np.asarray(column.rows, np.int32)[groups.items]
+        firsts, ends = groups.starts[:-2], groups.starts[1:-1]
         if chosen == "cross":
-            yield _Extent(column.name, rows[: starts[1]])
+            yield _Extents(labels, rows, firsts, ends)
             return
         for relation in RELATIONS[chosen]:
-            for level, label in enumerate(labels):
-                first = 0 if relation == "<=" else level
-                end = len(labels) if relation == ">=" else level + 1
-                yield _Extent(f"{column.name}{relation}{label}", rows[starts[first] : starts[end]])
+            yield _Extents(
+                list(map(f"{column.name}{relation}".__add__, labels)),
+                rows,
+                np.zeros_like(firsts) if relation == "<=" else firsts,
+                np.full_like(ends, groups.starts[-2]) if relation == ">=" else ends,
+            )
 
     def _levels(
         self, column: str, chosen: str, values: list[str]

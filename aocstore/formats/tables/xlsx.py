@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from io import BytesIO
 from zipfile import BadZipFile, ZipFile
 
@@ -69,22 +70,34 @@ def _checked_sheet(source: str, archive: ZipFile, wanted: str | None) -> str:
             + ", ".join(map(quoted, sheets))
         )
     xml = sheets[wanted]
-    if (bad := _NO_VALUE.search(xml)) and (cell := _CELL.match(xml, bad.start())):
+    bad = (b't="e"' in xml or b"<f" in xml) and _NO_VALUE.search(xml)
+    if bad and (cell := _CELL.match(xml, bad.start())):
         cause = "has an error, or a formula whose value was never saved"
         raise located(source, int(cell[2]), f"the cell {(cell[1] + cell[2]).decode()} {cause}")
+    _check_size(source, xml)
+    return wanted
+
+
+def _check_size(source: str, xml: bytes) -> None:
+    # Most sheets have no row number with as many digits as the limit allows at their width.
+    widest = max(map(_column_number, set(re.findall(rb'r="([A-Z]{1,3})', xml))), default=1)
+    if not re.search(rb'r="[A-Z]+\d{%d}' % len(str(limits.SHEET_CELLS // widest)), xml):
+        return
     height, last = 0, b"A"
     for cell in _CELL.finditer(xml):
         if xml[xml.find(b">", cell.end()) - 1] != ord("/"):  # not one that only has a style
             height = max(height, int(cell[2]))
             if (len(cell[1]), cell[1]) > (len(last), last):
                 last = cell[1]
-    width = sum((letter - ord("@")) * 26**power for power, letter in enumerate(reversed(last)))
-    if height * width > limits.SHEET_CELLS:
+    if height * _column_number(last) > limits.SHEET_CELLS:
         raise InputError(
             f"{source}: the sheet reaches {last.decode()}{height}, past the limit of "
             f"{limits.SHEET_CELLS:,} cells; save it as CSV"
         )
-    return wanted
+
+
+def _column_number(letters: bytes) -> int:
+    return reduce(lambda number, letter: 26 * number + letter - ord("@"), letters, 0)
 
 
 def _members(archive: ZipFile) -> Iterator[tuple[str, str]]:
