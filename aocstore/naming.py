@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from itertools import count
 
 from aocstore.columns import ExtentRuns
 from aocstore.context import Context, Names
@@ -39,20 +40,11 @@ def set_reader(sets: Family, side: Names, otherwise: Reader | None = None) -> Re
 class Intersections:
     """Works out the extents of some concepts singly, or ahead in runs for a caller that walks."""
 
-    def __init__(
-        self, context: Context, positions: Integers, intents: Callable[[], Family]
-    ) -> None:
-        self._context, self._positions, self._all_intents = context, positions, intents
+    def __init__(self, context: Context, positions: Integers, intents: Family) -> None:
+        self._context, self._intents = context, intents.take(positions)
+        self._ranks = dict(zip(positions.tolist(), count()))
         self._previous, self._steps = -1, 0
         self._run: tuple[range, list[int], list[str]] = range(0), [], []
-
-    @cached_property
-    def _ranks(self) -> dict[int, int]:
-        return dict(zip(self._positions.tolist(), range(len(self._positions)), strict=True))
-
-    @cached_property
-    def _intents(self) -> Family:
-        return self._all_intents().take(self._positions)
 
     @cached_property
     def _runs(self) -> ExtentRuns:

@@ -264,7 +264,7 @@ class Poset:
         placed = np.flatnonzero(self.diagram.attribute_concepts >= 0)
         sources[self.diagram.attribute_concepts[placed]] = placed
         others = np.flatnonzero(sources == lines.length - 1)
-        rest = naming.Intersections(context, others, lambda: self.intents)
+        rest = naming.Intersections(context, others, self.intents)
         return naming.set_reader(lines.take(sources), context.object_names, rest.at)
 
     def _leaves(self) -> Integers:
@@ -347,6 +347,10 @@ class _PosetConcept(Concept):
         return self._among(*self.poset._children_by_id)
 
     def _among(self, starts: memoryview, items: memoryview) -> tuple[Concept, ...]:
-        poset, position = self.poset, self.position
-        positions = items[starts[position] : starts[position + 1]]
-        return tuple([_PosetConcept(poset, neighbour) for neighbour in positions])
+        poset, position, new = self.poset, self.position, object.__new__
+        neighbours = []
+        for other in items[starts[position] : starts[position + 1]]:
+            concept = new(_PosetConcept)  # A call to `__init__` would take half as long again.
+            concept.poset, concept.position = poset, other
+            neighbours.append(concept)
+        return tuple(neighbours)
