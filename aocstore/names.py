@@ -1,15 +1,20 @@
-"""The rules for names, counts and an object's data, checked once where they enter."""
+"""The rules for names, paths, counts and an object's data, checked once where they enter."""
 
 import json
+import os
 import reprlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from itertools import repeat
 from numbers import Integral
 from typing import Any, TypeGuard
 
 from aocstore import limits
 from aocstore.errors import DuplicateNameError, InputError
+
+CONTROLS = "\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069"
+"""Control characters, line separators and the marks that reorder text, for a regular expression."""
 
 _quoting = reprlib.Repr()
 _quoting.maxstring = _quoting.maxother = 120
@@ -93,6 +98,15 @@ def distinct(names: Iterable[str], kind: str) -> list[str]:
 def check_choice(value: object, choices: Collection[str], kind: str) -> None:
     if not isinstance(value, str) or value not in choices:
         raise InputError(f"there is no {kind} {quoted(value)}; choose from {', '.join(choices)}")
+
+
+def check_path(path: object) -> str:
+    """Return the text of a path that the system can take."""
+    text = os.fspath(path) if isinstance(path, os.PathLike) else path
+    with suppress(UnicodeEncodeError):
+        if isinstance(text, str) and text and 0 not in os.fsencode(text):
+            return text
+    raise InputError(f"expected the path of a file, not {quoted(text)}")
 
 
 def is_integer(number: object) -> TypeGuard[int]:

@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aocstore.errors import InputError
-from aocstore.formats.targets import check_path
 from aocstore.formats.text import FilePath
-from aocstore.names import listed, quoted
+from aocstore.names import check_path, listed, quoted
 
 _MARK = "__init__.py"
 _NO_SOURCES = ("__pycache__", "node_modules")

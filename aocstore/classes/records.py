@@ -9,11 +9,11 @@ from aocstore.classes.hierarchy import Source
 from aocstore.classes.protocols import is_identifier
 from aocstore.classes.scanning import Scan, revise
 from aocstore.classes.tables import Entry
+from aocstore.collector import no_collections
 from aocstore.errors import InputError
 from aocstore.formats.records import Record, check_record, parse_json
-from aocstore.formats.targets import check_path
 from aocstore.formats.text import FilePath, located, read_text
-from aocstore.names import check_count, quoted
+from aocstore.names import check_count, check_path, quoted
 from aocstore.store import Store
 
 _KINDS = ("method", "property", "value")
@@ -35,6 +35,7 @@ def store_classes(store: Store, entry: Entry) -> Scan:
     return revise(store, Scan(files=1, parsed=1), lambda old: old | {entry.source.path: entry})
 
 
+@no_collections()
 def read_classes(path: FilePath, source: str | None, encoding: str | None) -> Entry:
     check_path(path)
     text = read_text(path, encoding)
@@ -112,7 +113,7 @@ def _text(value: object, key: str) -> str:
         raise InputError(
             f'"{key}" needs text of 1 to {_LONGEST_NAME:,} characters, not {quoted(value)}'
         )
-    if "\0" in value or value.encode(errors="ignore").decode() != value:
+    if "\0" in value or not (value.isascii() or value.encode(errors="ignore").decode() == value):
         raise InputError(f'"{key}" has a NUL or a lone surrogate: {quoted(value)}')
     return value
 
@@ -124,8 +125,8 @@ def _list(record: Record, key: str) -> list[Any]:
 
 
 def _texts(record: Record, key: str) -> list[str]:
-    return [_text(item, key) for item in _list(record, key)]
+    return [_text(item, key) for item in _list(record, key)] if key in record else []
 
 
 def _count(record: Record, key: str, default: int) -> int:
-    return check_count(record.get(key, default), f'"{key}"', least=1)
+    return check_count(record[key], f'"{key}"', least=1) if key in record else default

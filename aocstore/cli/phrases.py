@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, TypeVar
 
+from aocstore.names import CONTROLS
+
 if TYPE_CHECKING:
     from aocstore.poset import Concept
 
@@ -13,8 +15,7 @@ T = TypeVar("T")
 
 _LIST_WIDTH = 70  # characters of a folded list
 _LINE_COUNT = 10  # lines of a folded list
-# Control characters, line separators, and the marks that reorder the text after them.
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_UNSAFE = re.compile(f"[{CONTROLS}]")
 _AMBIGUOUS_IN_LIST = re.compile(r'^\s|\s$|, |^"')
 
 

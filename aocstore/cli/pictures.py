@@ -16,8 +16,9 @@ from aocstore.errors import InputError, TooLargeError
 from aocstore.formats import FORMATS, WRITABLE, format_of
 from aocstore.formats.orders import ORDER_FORMATS, order_format_of
 from aocstore.formats.saving import STANDARD_OUTPUT
-from aocstore.formats.targets import check_apart, check_path
+from aocstore.formats.targets import check_apart
 from aocstore.lattices import MAX_CONCEPTS
+from aocstore.names import check_path
 
 if TYPE_CHECKING:
     from aocstore.cli.stores import Source

@@ -7,9 +7,8 @@ from pathlib import Path
 
 from aocstore.errors import AocStoreError, InputError, MissingExtraError, TooLargeError
 from aocstore.formats.saving import STANDARD_OUTPUT, writing
-from aocstore.formats.targets import check_path
 from aocstore.formats.text import FilePath
-from aocstore.names import check_choice
+from aocstore.names import check_choice, check_path
 
 FORMATS = ("svg", "png")
 TIME_LIMIT = 20  # seconds

@@ -14,9 +14,8 @@ from aocstore.collector import no_collections
 from aocstore.errors import InputError
 from aocstore.formats.options import Options
 from aocstore.formats.saving import save
-from aocstore.formats.targets import check_path
 from aocstore.formats.text import FilePath, Source, label
-from aocstore.names import check_choice, quoted
+from aocstore.names import check_choice, check_path, quoted
 
 if TYPE_CHECKING:
     from aocstore.context import Context

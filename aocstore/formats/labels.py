@@ -3,8 +3,9 @@
 import re
 from html import escape
 
-# What XML cannot hold, what has no glyph, and the marks that reorder the text after them.
-_INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
+from aocstore.names import CONTROLS
+
+_INVISIBLE = re.compile(f"[{CONTROLS}\ufffe\uffff]")  # XML cannot hold the last two.
 _WIDTH = 40  # characters
 _KEPT_START = 10  # the end of a path or a qualified name says more than its start
 

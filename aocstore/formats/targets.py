@@ -1,4 +1,4 @@
-"""Checks on the path of an output file, made before the work that fills it."""
+"""A check on the path of an output file, made before the work that fills it."""
 
 import os
 from pathlib import Path
@@ -6,13 +6,6 @@ from pathlib import Path
 from aocstore.errors import InputError
 from aocstore.formats.saving import STANDARD_OUTPUT
 from aocstore.formats.text import STANDARD_INPUT, FilePath
-from aocstore.names import quoted
-
-
-def check_path(path: object) -> None:
-    text = os.fspath(path) if isinstance(path, os.PathLike) else path
-    if not isinstance(text, str) or not text or "\0" in text:
-        raise InputError(f"expected the path of a file, not {quoted(text)}")
 
 
 def check_apart(source: FilePath, target: FilePath) -> None:

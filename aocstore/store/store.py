@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Callable, Generator, Iterable
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
@@ -13,7 +13,7 @@ from aocstore.collector import no_collections
 from aocstore.context import Context, check_context
 from aocstore.errors import InputError
 from aocstore.incremental.order import Node
-from aocstore.names import check_count, check_name, checked, encode_data, quoted
+from aocstore.names import check_count, check_name, check_path, checked, encode_data, quoted
 from aocstore.poset import Concept, Poset
 from aocstore.store import backup, bulk, columns, edits, log, queries, snapshot, verify
 from aocstore.store.browser import Browser
@@ -42,12 +42,10 @@ def open(
 
 
 def _checked_path(path: object) -> Path:
-    text = os.fspath(path) if isinstance(path, os.PathLike) else path
-    if isinstance(text, str) and text not in ("", ":memory:") and not text.endswith(os.sep):
-        with suppress(UnicodeEncodeError):
-            if 0 not in os.fsencode(text):
-                return Path(text)
-    raise InputError(f"expected the path of a file, not {quoted(text)}")
+    text = check_path(path)
+    if text == ":memory:" or text.endswith(os.sep):
+        raise InputError(f"expected the path of a file, not {quoted(text)}")
+    return Path(text)
 
 
 class Store:

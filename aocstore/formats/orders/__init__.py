@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 
 from aocstore.errors import InputError
 from aocstore.formats.saving import STANDARD_OUTPUT, save
-from aocstore.formats.targets import check_path
 from aocstore.formats.text import FilePath
-from aocstore.names import quoted
+from aocstore.names import check_path, quoted
 
 if TYPE_CHECKING:
     from aocstore.poset import Poset
