@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple, Self
 
+from aocstore.collector import no_collections
 from aocstore.errors import InputError, UnknownNameError
 from aocstore.formats.records import Record, check_record, parse_json
 from aocstore.formats.text import Text, located
@@ -68,7 +69,7 @@ def apply_stream(store: "Store", pieces: Iterable[Text]) -> Iterator[Receipt]:
         lines = piece.filled_lines()
         while batch := list(islice(lines, BATCH_SIZE)):
             applied, refusal = [], None
-            with store.transaction() as change:
+            with no_collections(), store.transaction() as change:
                 try:
                     for number, line in batch:
                         applied.append(_apply_line(store, piece.source, number, line))
@@ -82,7 +83,7 @@ def apply_stream(store: "Store", pieces: Iterable[Text]) -> Iterator[Receipt]:
 
 def apply_atomically(store: "Store", text: Text) -> Receipt:
     """Apply one edit a line in a single transaction, or none if any line is bad."""
-    with store.transaction() as change:
+    with no_collections(), store.transaction() as change:
         applied = [_apply_line(store, text.source, *line) for line in text.filled_lines()]
     return Receipt(applied, change.revision)
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping
+from itertools import chain, repeat
 
 from aocstore.incremental.engine import children_for
 from aocstore.incremental.identity import Identity, inherited_ids
@@ -123,13 +124,11 @@ class Settlement:
             after = new[key].parents if key in new else EMPTY
             if before is not after or renamed:
                 same = EMPTY if key in renamed else (before & after) - renamed
-                lost += [(key, parent) for parent in before - same]
-                gained += [(key, parent) for parent in after - same]
+                lost += zip(repeat(key), before - same)
+                gained += zip(repeat(key), after - same)
         if not lost and not gained:
             return (), ()
-        untouched = {
-            key for edge in (*lost, *gained) for key in edge
-        } - self._journal.concepts.keys()
+        untouched = set(chain.from_iterable(lost + gained)) - self._journal.concepts.keys()
         ids = {node.key: node.id for node in (*order.nodes(untouched), *new.values())}
         added = {(ids[child], ids[parent]) for child, parent in gained}
         ids.update((key, image.id) for key, image in old.items())
