@@ -1,6 +1,7 @@
 """One component, checked where it enters."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from itertools import chain, islice
 from typing import Any, NamedTuple, Self
 
 from aocstore import limits
@@ -13,6 +14,8 @@ Requirement = str | list[str]
 SERVICE, TAG = "provides:", "tag:"
 """What goes before a service and a tag among the store's attributes, so that they never clash."""
 
+_LONGEST_TERM = limits.NAME_LENGTH - len(SERVICE)
+_AT_ONCE = 500
 _KEYS = ("name", "provides", "requires", "tags")
 
 
@@ -59,27 +62,71 @@ def alternatives(requirement: Requirement) -> list[str]:
 
 def terms(names: Iterable[str], kind: str) -> list[str]:
     given = listed(names, kind)
-    if given:
-        check_names(given, kind)
-        if len(longest := max(given, key=len)) > limits.NAME_LENGTH - len(SERVICE):
-            raise InputError(
-                f"the {kind} name {quoted(longest)} is longer than the limit of "
-                f"{limits.NAME_LENGTH - len(SERVICE):,} characters"
-            )
+    _check_terms(given, kind)
     return sorted(set(given))
 
 
+def _check_terms(given: Collection[Any], kind: str) -> None:
+    if given:
+        check_names(given, kind)
+        if len(longest := max(given, key=len)) > _LONGEST_TERM:
+            raise InputError(
+                f"the {kind} name {quoted(longest)} is longer than the limit of "
+                f"{_LONGEST_TERM:,} characters"
+            )
+
+
+def from_records(
+    records: Iterable[object], refusal: Callable[[int, InputError], InputError]
+) -> list[Component]:
+    """Apply `from_record` to each. `refusal` words the error of the one at some position."""
+    components: list[Component] = []
+    rest = iter(records)
+    while batch := list(islice(rest, _AT_ONCE)):
+        try:
+            components += _by_columns(batch)
+        except (InputError, TypeError):
+            try:
+                for record in batch:
+                    components.append(Component.from_record(record))
+            except InputError as error:
+                raise refusal(len(components), error) from None
+    return components
+
+
+def _by_columns(records: list[Any]) -> list[Component]:
+    """Check plain dictionaries of lists in a third of the time, with no word on what is wrong."""
+    if {*map(type, records)} != {dict} or set().union(*records).difference(_KEYS):
+        raise TypeError
+    names = [record.get("name") for record in records]
+    provides, requires, tags = ([record.get(key, []) for record in records] for key in _KEYS[1:])
+    if {*map(type, provides + requires + tags)} != {list}:
+        raise TypeError
+    words = {*names, *chain.from_iterable(provides + tags)}
+    needs = []
+    for given in requires:
+        try:
+            needs.append([*dict.fromkeys(given)])
+            words.update(given)
+        except TypeError:  # A list of alternatives has no hash.
+            needs.append(_requirements(given))
+    _check_terms(words, "any")
+    provides, tags = (
+        [sorted({*one}) if one else [] for one in lists] for lists in (provides, tags)
+    )
+    return list(map(Component, names, provides, needs, tags))
+
+
 def _requirements(requires: Iterable[Any]) -> list[Requirement]:
-    given: list[Any] = listed(requires, "required")
-    if all([type(requirement) is str for requirement in given]):  # noqa: C419
-        check_names(given, "required")
-        return list(dict.fromkeys(given))
-    distinct: dict[frozenset[str], Requirement] = {}
-    for requirement in given:
-        names = listed([requirement] if isinstance(requirement, str) else requirement, "required")
-        if not names:
-            raise InputError("a requirement needs at least one name, not an empty list")
-        check_names(names, "required")
-        names = list(dict.fromkeys(names))
-        distinct.setdefault(frozenset(names), names if len(names) > 1 else names[0])
+    given = listed(requires, "required")
+    choices = [[one] if isinstance(one, str) else listed(one, "required") for one in given]
+    if not all(choices):
+        raise InputError("a requirement needs at least one name, not an empty list")
+    check_names([*chain.from_iterable(choices)], "required")
+    distinct: dict[str | frozenset[str], Requirement] = {}
+    for names in choices:
+        if len(names) > 1 and len(options := frozenset(names)) > 1:
+            distinct.setdefault(options, [*dict.fromkeys(names)])
+        else:
+            distinct[names[0]] = names[0]
     return list(distinct.values())

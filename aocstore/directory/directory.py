@@ -7,7 +7,7 @@ from typing import Any
 from aocstore.collector import no_collections
 from aocstore.context import Context
 from aocstore.directory import removal, search, tables
-from aocstore.directory.component import SERVICE, TAG, Component, terms
+from aocstore.directory.component import SERVICE, TAG, Component, from_records, terms
 from aocstore.errors import DuplicateNameError, InputError, UnknownNameError
 from aocstore.names import check_name, quoted
 from aocstore.store import Change, Store
@@ -34,8 +34,8 @@ class Directory:
         given = _distinct(components)
 
         def edit(db: sqlite3.Connection) -> None:
-            stored = tables.components(db, given)
-            self._put(db, [one for one in given.values() if stored.get(one.name) != one])
+            if changed := tables.differing(db, given):
+                self._put(db, changed)
             if drop_missing:
                 for name in sorted(set(tables.all_names(db)).difference(given)):
                     self.store.remove_object(name)
@@ -62,6 +62,7 @@ class Directory:
         check_name(name, "component")
         return self.store.write_tables(_APPLICATION, edit)
 
+    @no_collections()
     def declare_subtype(self, sub: str, sup: str) -> Change:
         """Let all that provide the service `sub`, now or later, provide `sup` too."""
 
@@ -74,6 +75,7 @@ class Directory:
         terms([sub, sup], "service")
         return self.store.write_tables(_APPLICATION, edit)
 
+    @no_collections()
     def withdraw_subtype(self, sub: str, sup: str) -> Change:
         def edit(db: sqlite3.Connection) -> None:
             if not db.execute("DELETE FROM subtype WHERE (sub, sup) = (?, ?)", (sub, sup)).rowcount:
@@ -84,16 +86,15 @@ class Directory:
         return self.store.write_tables(_APPLICATION, edit)
 
     def _refresh_providers(self, db: sqlite3.Connection, service: str) -> None:
-        providers = tables.suppliers(db, [service])[service]
-        self._put(db, list(tables.components(db, providers).values()))
+        names = tables.suppliers(db, [service])[service]
+        providers = list(tables.components(db, names).values())
+        services = tables.provided(db, providers)
+        self.store.load(Context(_rows(providers, services)))
+        tables.replace_services(db, providers, services)
 
     def _put(self, db: sqlite3.Connection, components: Sequence[Component]) -> None:
-        supertypes = tables.with_supertypes(db, (s for one in components for s in one.provides))
-        services = [tables.provided(one, supertypes) for one in components]
-        rows = {
-            one.name: _attributes(provides, one.tags)
-            for one, provides in zip(components, services, strict=True)
-        }
+        services = tables.provided(db, components)
+        rows = _rows(components, services)
         if len(components) == 1:  # A context would cost as much as the edit itself.
             self.store.set_object(*rows.popitem(), components[0].data())
         else:
@@ -129,6 +130,7 @@ class Directory:
             lambda db: search.narrowings(db, search.matches(self.store, db, wanted))
         )
 
+    @no_collections()
     def substitutes(self, name: str, role: str | None = None) -> list[search.Substitute]:
         """Return the others that supply all it provides, or just `role`; fewest extras first."""
         check_name(name, "component")
@@ -136,11 +138,13 @@ class Directory:
             check_name(role, "service")
         return self.store.read_tables(lambda db: search.substitutes(db, name, role))
 
+    @no_collections()
     def impact(self, name: str) -> removal.Impact:
         """Tell which components would break if this one went."""
         check_name(name, "component")
         return self.store.read_tables(lambda db: removal.Removal(db, name).impact())
 
+    @no_collections()
     def why(self, name: str, victim: str) -> list[removal.Link]:
         """Return the chain by which `victim` would break if `name` went; none if it would not."""
         check_name(name, "component")
@@ -157,6 +161,10 @@ def _attributes(provides: list[str], tags: list[str]) -> list[str]:
     return [SERVICE + service for service in provides] + [TAG + tag for tag in tags]
 
 
+def _rows(components: Iterable[Component], services: dict[str, list[str]]) -> dict[str, list[str]]:
+    return {name: _attributes(services[name], tags) for name, _, _, tags in components}
+
+
 def _wanted(provides: Iterable[str], tags: Iterable[str]) -> list[str]:
     return _attributes(terms(provides, "service"), terms(tags, "tag"))
 
@@ -165,11 +173,8 @@ def _distinct(records: Iterable[object]) -> dict[str, Component]:
     if isinstance(records, str | Mapping | Component) or not isinstance(records, Iterable):
         raise InputError(f"expected a collection of components, not {quoted(records)}")
     found: dict[str, Component] = {}
-    for number, record in enumerate(records, 1):
-        try:
-            component = Component.from_record(record)
-        except InputError as error:
-            raise InputError(f"component {number}: {error}") from None
+    given = from_records(records, lambda at, error: InputError(f"component {at + 1}: {error}"))
+    for number, component in enumerate(given, 1):
         if component.name in found:
             raise DuplicateNameError(f"component {number}: {quoted(component.name)} is given twice")
         found[component.name] = component

@@ -1,6 +1,7 @@
 """What breaks when a component goes, and what is broken already."""
 
 import sqlite3
+from itertools import compress
 from typing import NamedTuple
 
 import orjson
@@ -19,8 +20,12 @@ _SIMPLE_DEPENDENTS = f"""
     SELECT json_group_array(component) FROM {EACH} requirement
     ON name = given.value AND choice = ''"""
 _CHOOSING_DEPENDENTS = f"""
-    SELECT choice, json_group_array(component) FROM {EACH} requirement
-    ON name = given.value AND choice > '' GROUP BY choice"""
+    SELECT json_array(json_group_array(json(choice)), json_group_array(component))
+    FROM {EACH} requirement ON name = given.value AND choice > ''"""
+_NEVER_SUPPLIED = """
+    SELECT json_group_array(value) FROM json_each(?)
+    WHERE value NOT IN (SELECT name FROM component)
+        AND value NOT IN (SELECT service FROM provision)"""
 
 
 class Impact(NamedTuple):
@@ -50,6 +55,7 @@ class Removal:
         tables.component(db, name)
         self._db = db
         self._broken = {name}
+        self._lost: set[str] = set()
         self._suppliers: dict[str, set[str]] = {}
         self.waves = [{name}]
         while wave := self._dependents(self._lost_names(self.waves[-1])) - self._broken:
@@ -81,15 +87,11 @@ class Removal:
 
     def _dependents(self, lost: set[str]) -> set[str]:
         broken = set(tables.select_list(self._db, _SIMPLE_DEPENDENTS, lost))
-        choices = [
-            (orjson.loads(choice), dependents)
-            for choice, dependents in tables.select(self._db, _CHOOSING_DEPENDENTS, lost)
-        ]
-        gone = self._unsupplied({name for names, _ in choices for name in names})
-        for names, dependents in choices:
-            if gone.issuperset(names):
-                broken.update(orjson.loads(dependents))
-        return broken
+        self._lost |= lost
+        choices, dependents = tables.select_list(self._db, _CHOOSING_DEPENDENTS, lost)
+        if others := set().union(*choices) - self._lost:
+            self._lost.update(tables.select_list(self._db, _NEVER_SUPPLIED, others))
+        return broken.union(compress(dependents, map(self._lost.issuperset, choices)))
 
     def _unsupplied(self, names: set[str]) -> set[str]:
         if unknown := names.difference(self._suppliers):

@@ -3,6 +3,8 @@
 import sqlite3
 from typing import Literal, NamedTuple
 
+import orjson
+
 from aocstore.directory import tables
 from aocstore.directory.component import SERVICE, TAG, Requirement, alternatives
 from aocstore.store import Store
@@ -23,11 +25,15 @@ class Narrowing(NamedTuple):
 
 def matches(store: Store, db: sqlite3.Connection, attributes: list[str]) -> list[str]:
     """Return the components that have these attributes, those with fewest others first."""
-    query = f"""
-        SELECT json_group_array(json_array(size, name))
-        FROM {tables.EACH} component ON name = given.value"""
-    names = store.find(attributes)
-    return [name for _, name in sorted(tables.select_list(db, query, names))] if names else []
+    query = "SELECT json_group_array(name) FROM {} GROUP BY size ORDER BY size"
+    if not attributes:
+        groups = db.execute(query.format("component"))
+    elif names := store.find(attributes):
+        source = f"{tables.EACH} component ON name = given.value"
+        groups = tables.select(db, query.format(source), names)
+    else:
+        return []
+    return [name for (group,) in groups for name in sorted(orjson.loads(group))]
 
 
 def nearest(store: Store, db: sqlite3.Connection, attributes: list[str]) -> dict[str, list[str]]:
@@ -55,9 +61,7 @@ def narrowings(db: sqlite3.Connection, names: list[str]) -> list[Narrowing]:
 
 def substitutes(db: sqlite3.Connection, name: str, role: str | None) -> list[Substitute]:
     original = tables.component(db, name)
-    wanted = [role] if role else original.provides
-    if not role:
-        wanted = tables.provided(original, tables.with_supertypes(db, wanted))
+    wanted = [role] if role else tables.provided(db, [original])[name]
     if not wanted:
         return []
     supplied = tables.suppliers(db, wanted)

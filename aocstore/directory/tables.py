@@ -2,19 +2,22 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
 import orjson
 
 from aocstore.directory import schema
-from aocstore.directory.component import Component, alternatives
+from aocstore.directory.component import Component
 from aocstore.errors import UnknownNameError
 from aocstore.names import quoted
 from aocstore.store.sql import insert_rows
 
 EACH = "json_each(?) given CROSS JOIN"
+_DATA = f"""
+    SELECT c.name, o.data FROM {EACH} component c ON c.name = given.value
+    CROSS JOIN object o ON o.name = c.name"""
 
 
 def select(db: sqlite3.Connection, query: str, names: Iterable[str]) -> sqlite3.Cursor:
@@ -30,10 +33,17 @@ def select_list(db: sqlite3.Connection, query: str, names: Iterable[str]) -> lis
 
 def components(db: sqlite3.Connection, names: Iterable[str]) -> dict[str, Component]:
     """Return those of `names` that are components."""
-    query = f"""
-        SELECT c.name, o.data FROM {EACH} component c ON c.name = given.value
-        CROSS JOIN objects o ON o.name = c.name"""
-    return {name: Component(name, **orjson.loads(data)) for name, data in select(db, query, names)}
+    return {name: Component(name, **orjson.loads(data)) for name, data in select(db, _DATA, names)}
+
+
+def differing(db: sqlite3.Connection, given: Mapping[str, Component]) -> list[Component]:
+    """Leave out those that are stored just so. Their text tells, with no need to parse it."""
+    stored = dict(select(db, _DATA, given))
+    return [
+        one
+        for name, one in given.items()
+        if name not in stored or stored[name] != orjson.dumps(one.data()).decode()
+    ]
 
 
 def component(db: sqlite3.Connection, name: str) -> Component:
@@ -75,25 +85,47 @@ def with_supertypes(db: sqlite3.Connection, services: Iterable[str]) -> dict[str
     return found
 
 
-def provided(component: Component, supertypes: Mapping[str, Collection[str]]) -> list[str]:
-    if not supertypes:
-        return component.provides
-    inherited = (supertypes.get(service, ()) for service in component.provides)
-    return sorted(set(component.provides).union(*inherited))
+def provided(db: sqlite3.Connection, components: Sequence[Component]) -> dict[str, list[str]]:
+    """Map the name of each to its services with their supertypes, sorted."""
+    above = with_supertypes(db, (service for one in components for service in one.provides))
+    return {
+        name: sorted(set(own).union(*map(above.__getitem__, own))) if above else own
+        for name, own, _, _ in components
+    }
+
+
+def replace_services(
+    db: sqlite3.Connection, components: Sequence[Component], services: Mapping[str, list[str]]
+) -> None:
+    """Rewrite what some components provide, and leave their requirements alone."""
+    sizes = [(len(services[one.name]) + len(one.tags), one.name) for one in components]
+    db.executemany("UPDATE component SET size = ? WHERE name = ?", sizes)
+    db.executemany("DELETE FROM provision WHERE component = ?", zip(services))
+    pairs = sorted((service, name) for name, provides in services.items() for service in provides)
+    insert_rows(db, schema.provision, list(chain.from_iterable(pairs)))
 
 
 def index(
-    db: sqlite3.Connection, components: Sequence[Component], services: Sequence[list[str]]
+    db: sqlite3.Connection, components: Sequence[Component], services: Mapping[str, list[str]]
 ) -> None:
     """Write the rows of some components, given all that each provides."""
-    sizes, provisions, requirements = [], [], []
-    for (name, _, requires, tags), provides in zip(components, services, strict=True):
-        sizes.append((name, len(provides) + len(tags)))
-        provisions += [(service, name) for service in provides]
+    sizes: list[str | int] = []
+    provisions: list[str] = []
+    requirements: list[str] = []
+    for name, _, requires, tags in components:
+        provides = services[name]
+        sizes += name, len(provides) + len(tags)
+        for service in provides:
+            provisions += service, name
         for needed in requires:
-            choice = "" if isinstance(needed, str) else orjson.dumps(needed).decode()
-            requirements += [(one, choice, name) for one in alternatives(needed)]
-    db.executemany("DELETE FROM component WHERE name = ?", [(name,) for name, _ in sizes])
-    insert_rows(db, schema.component, list(chain.from_iterable(sizes)))
-    insert_rows(db, schema.provision, list(chain.from_iterable(provisions)))
-    insert_rows(db, schema.requirement, list(chain.from_iterable(requirements)))
+            if isinstance(needed, str):
+                requirements += needed, "", name
+            else:
+                choice = orjson.dumps(needed).decode()
+                for one in needed:
+                    requirements += one, choice, name
+    if not is_empty(db):
+        db.executemany("DELETE FROM component WHERE name = ?", zip(sizes[::2]))
+    insert_rows(db, schema.component, sizes)
+    insert_rows(db, schema.provision, provisions)
+    insert_rows(db, schema.requirement, requirements)

@@ -1,6 +1,6 @@
 """The routes of the component directory."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from typing import Any, NotRequired
 
 from fastapi import APIRouter, Request, Response
@@ -143,5 +143,6 @@ def add_routes(api: APIRouter, service: Service) -> None:
         )
 
 
-def _records(tuples: Iterable[Any], offset: int, limit: int) -> Page[dict[str, Any]]:
-    return page([one._asdict() for one in tuples], offset, limit)
+def _records(tuples: Sequence[Any], offset: int, limit: int) -> Page[dict[str, Any]]:
+    shown = tuples[offset : offset + limit]
+    return {"total": len(tuples), "items": [one._asdict() for one in shown]}

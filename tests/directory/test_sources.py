@@ -1,7 +1,10 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from aocstore import InputError
 from aocstore.directory import Component, installed_components, read_components
+from aocstore.directory.component import from_records
 
 STATUS = """\
 Package: gawk
@@ -17,6 +20,7 @@ Description: text
 Tag: role::program, works-with::{text,
  file}
 
+# Package: commented
 Package: gone
 Status: deinstall ok config-files
 
@@ -62,6 +66,11 @@ def test_a_status_file(read, ending, encoding):
         ('{"name": "a"}\n\n{"name": "b", "tags": "t"}', "list:3: expected a collection of tag"),
         ('{"name": "a"}\n{"name": "a"}', "list:2: .* already on line 1"),
         ('{"name": "a"}\n{"name": ', "list:2: malformed JSON"),
+        ('{"name": "a", "name": "b"}', "list:1: the key 'name' is given twice"),
+        ('{"tags": [], "tags": [], "name": "\\u0022\\u0022"}', "list:1: the key 'tags' is given"),
+        ("".join(f'{{"name": "{n}"}}\n\n' for n in range(700)) + "{}", "list:1401: .* missing"),
+        ("Package: a\n\nPackage:\n", "list:3: .* cannot be empty"),
+        ("Package: a\n\n more", "list:3: expected a JSON object or a field"),
         ("name,tags\na,t", "list:1: expected a JSON object or a field"),
         ("Package: a\n\nVersion: 1", "list:3: .* no field Package"),
         ("Package: a\nPackage: b", "list:2: the field Package is given twice"),
@@ -72,6 +81,23 @@ def test_a_status_file(read, ending, encoding):
 def test_a_malformed_list_is_refused_with_its_line(read, text, cause):
     with pytest.raises(InputError, match=cause):
         read(text)
+
+
+words = st.sampled_from([*"abc" * 9, "", "\0", "\ud800", "x" * 9_995, 1, None])
+lists = st.lists(words, max_size=3)
+values = {"provides": lists | words, "tags": lists, "requires": st.lists(words | lists, max_size=3)}
+
+
+@given(st.lists(st.fixed_dictionaries({"name": words}, optional=values), max_size=3))
+def test_many_records_are_checked_as_each_would_be(records):
+    def outcome(check):
+        try:
+            return check()
+        except InputError as error:
+            return str(error)
+
+    one_by_one = outcome(lambda: list(map(Component.from_record, records)))
+    assert outcome(lambda: from_records(records, lambda _, error: error)) == one_by_one
 
 
 def test_a_python_environment(tmp_path):

@@ -1,14 +1,17 @@
 """Lists of components: JSON Lines, Debian's control files, and Python environments."""
 
 import logging
+from collections.abc import Iterator
+from itertools import islice
+
+import orjson
 
 from aocstore.collector import no_collections
-from aocstore.directory.component import Component
+from aocstore.directory.component import Component, from_records
 from aocstore.errors import InputError
 from aocstore.formats.records import parse_json
-from aocstore.formats.targets import check_path
 from aocstore.formats.text import FilePath, Text, label, located, read_text
-from aocstore.names import quoted
+from aocstore.names import check_path, quoted
 
 _log = logging.getLogger(__name__)
 
@@ -35,14 +38,30 @@ def installed_components(environment: FilePath | None = None) -> list[Component]
 
 
 def _json_lines(text: Text) -> list[Component]:
-    components, lines = [], dict[str, int]()
+    def line_of(position: int) -> int:
+        return next(islice(text.filled_lines(), position, None))[0]
+
+    components = from_records(
+        _records(text), lambda position, error: located(text.source, line_of(position), error)
+    )
+    seen: dict[str, int] = {}
+    for position, (name, _, _, _) in enumerate(components):
+        if (first := seen.setdefault(name, position)) != position:
+            cause = f"the component {quoted(name)} is already on line {line_of(first)}"
+            raise located(text.source, line_of(position), cause)
+    return components
+
+
+def _records(text: Text) -> Iterator[object]:
+    """Take the usual line at orjson's speed, and leave the verdict on others to `parse_json`."""
     for number, line in text.filled_lines():
         try:
-            component = Component.from_record(parse_json(line))
+            record = orjson.loads(line)
+            # orjson drops a repeated key, and its quotes with it.
+            is_whole = orjson.dumps(record).count(b'"') == line.count('"')
+        except (ValueError, TypeError):
+            is_whole = False
+        try:
+            yield record if is_whole and "\\u0022" not in line else parse_json(line)
         except InputError as error:
             raise located(text.source, number, error) from None
-        if (first := lines.setdefault(component.name, number)) != number:
-            cause = f"the component {quoted(component.name)} is already on line {first}"
-            raise located(text.source, number, cause)
-        components.append(component)
-    return components

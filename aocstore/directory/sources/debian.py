@@ -2,84 +2,105 @@
 
 import logging
 import re
-from collections.abc import Iterator, Mapping
-from itertools import groupby
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from itertools import chain
 
-from debian.deb822 import Deb822, PkgRelation
+from debian.deb822 import PkgRelation
 from debian.debian_support import Version
 
-from aocstore.directory.component import Component
+from aocstore.directory.component import Component, Requirement, alternatives, from_records
 from aocstore.errors import InputError
 from aocstore.formats.text import Text, located
 from aocstore.names import quoted
 
-_FIELDS = {"package", "version", "status", "provides", "depends", "pre-depends", "tag"}
-_FIELD = re.compile(r"([!-9;-~]+):")
+_FIELD = re.compile(r"[!-9;-~]+")
 _NAME = re.compile(r"[a-zA-Z0-9][a-zA-Z0-9.+_-]*")
 _TAG = re.compile(r"([^\s,{}]+)(?:\{([^{}]*)\})?")  # role::program, or works-with::{audio,video}
 _ABSENT = ("not-installed", "config-files")
 
-# The parser only warns of a relation that it cannot read; `_relations` refuses it.
+# The parser only warns of a relation that it cannot read; `_names` refuses it.
 logging.getLogger("debian.deb822").addHandler(logging.NullHandler())
 
 
 def packages(text: Text) -> list[Component]:
     """Keep the highest version of each package that is not removed, merging its architectures."""
+    lines, versions = [], []
+
+    def records() -> Iterator[dict[str, object]]:
+        names_in = cache(_names)  # Most relations are those of many packages.
+        for line, fields in _paragraphs(text):
+            if not fields.get("status", "").rstrip().endswith(_ABSENT):
+                lines.append(line)
+                versions.append(fields.get("version", "0").strip())
+                try:
+                    yield _record(fields, names_in)
+                except InputError as error:
+                    raise located(text.source, line, error) from None
+
+    found = from_records(records(), lambda at, error: located(text.source, lines[at], error))
     best: dict[str, tuple[str, Component]] = {}
-    for line, fields in _paragraphs(text):
+    for line, version, component in zip(lines, versions, found, strict=True):
+        entry, other = (version, component), best.get(component.name)
         try:
-            if fields.get("Status", "").endswith(_ABSENT):
-                continue
-            version, component = fields.get("Version", "0"), _component(fields)
-            if component.name in best:
-                version, component = _preferred(best[component.name], (version, component))
-            best[component.name] = version, component
+            best[component.name] = _preferred(other, entry) if other else entry
         except ValueError as error:
             raise located(text.source, line, error) from None
     return [component for _, component in best.values()]
 
 
-def _paragraphs(text: Text) -> Iterator[tuple[int, Mapping[str, str]]]:
-    """Hand the parser only the fields in use. It is slow, and passes over malformed lines."""
-    numbered = enumerate(text.lines, text.first)
-    for is_filled, group in groupby(numbered, lambda entry: bool(entry[1].strip())):
-        lines = [entry for entry in group if is_filled and not entry[1].startswith("#")]
-        kept, seen, field = [], set(), None
-        for number, line in lines:
-            if match := _FIELD.match(line):
-                if (field := match[1].lower()) in seen:
-                    raise located(text.source, number, f"the field {match[1]} is given twice")
-                seen.add(field)
-            elif field is None or line[0] not in " \t":
-                cause = f'expected a JSON object or a field such as "Package:", not {quoted(line)}'
-                raise located(text.source, number, cause)
-            if field in _FIELDS:
-                kept.append(line)
-        if lines:
-            yield lines[0][0], Deb822(kept)
+def _paragraphs(text: Text) -> Iterator[tuple[int, dict[str, str]]]:
+    """Give fields in lower case. The library's parser is slow, and passes over malformed lines."""
+    known: dict[str, str] = {}
+    fields: dict[str, str] = {}
+    continued: dict[str, list[str]] = {}
+    first, field = 0, ""
+    for number, line in enumerate(chain(text.lines, [""]), text.first):
+        start, colon, value = line.partition(":")
+        if colon and (start in known or (_FIELD.fullmatch(start) and start[0] != "#")):
+            field = known.get(start) or known.setdefault(start, start.lower())
+            if not fields:
+                first = number
+            elif field in fields:
+                raise located(text.source, number, f"the field {start} is given twice")
+            fields[field] = value
+        elif not line or line.isspace():
+            if fields:
+                for field, lines in continued.items():
+                    fields[field] = "\n".join([fields[field], *lines])
+                yield first, fields
+                fields, continued = {}, {}
+        elif fields and line[0] in " \t":
+            continued.setdefault(field, []).append(line)
+        elif line[0] != "#":
+            cause = f'expected a JSON object or a field such as "Package:", not {quoted(line)}'
+            raise located(text.source, number, cause)
 
 
-def _component(fields: Mapping[str, str]) -> Component:
-    if "Package" not in fields:
+def _record(
+    fields: Mapping[str, str], names_in: Callable[[str, str], Requirement]
+) -> dict[str, object]:
+    def relations(field: str, title: str) -> list[Requirement]:
+        text = field in fields and fields[field].strip().removesuffix(",")
+        return [names_in(relation, title) for relation in text.split(",")] if text else []
+
+    if "package" not in fields:
         raise InputError("the paragraph has no field Package")
-    tags = [
-        start + end.strip()
-        for start, ends in _TAG.findall(fields.get("Tag", ""))
-        for end in ends.split(",")
-    ]
-    provides = [name for names in _relations(fields, "Provides") for name in names]
-    requires = _relations(fields, "Pre-Depends") + _relations(fields, "Depends")
-    return Component.of(fields["Package"], provides, requires, tags)
+    tags = _TAG.findall(fields["tag"]) if "tag" in fields else ()
+    return {
+        "name": fields["package"].strip(),
+        "provides": [*chain(*map(alternatives, relations("provides", "Provides")))],
+        "requires": relations("pre-depends", "Pre-Depends") + relations("depends", "Depends"),
+        "tags": [start + end.strip() for start, ends in tags for end in ends.split(",")],
+    }
 
 
-def _relations(fields: Mapping[str, str], field: str) -> list[list[str]]:
-    text = fields.get(field, "").strip().removesuffix(",")
-    groups = PkgRelation.parse_relations(text) if text else []
-    relations = [[option["name"] for option in group] for group in groups]
-    for name in (name for names in relations for name in names):
+def _names(relation: str, field: str) -> Requirement:
+    names = [option["name"] for option in PkgRelation.parse_relations(relation)[0]]
+    for name in names:
         if not _NAME.fullmatch(name):
             raise InputError(f"{field} has the malformed relation {quoted(name)}")
-    return relations
+    return names if len(names) > 1 else names[0]
 
 
 def _preferred(*both: tuple[str, Component]) -> tuple[str, Component]:

@@ -1,8 +1,10 @@
 """The distributions installed in a Python environment, read without running any of it."""
 
+import csv
 import re
 import sys
 from importlib import metadata
+from importlib.machinery import all_suffixes
 from inspect import getmodulename
 from pathlib import Path
 
@@ -24,7 +26,7 @@ def distributions(environment: FilePath | None) -> list[Component]:
         if "Name" in fields:  # An interrupted installation leaves a folder with no metadata.
             try:
                 component = _component(distribution, fields, markers)
-            except (ValueError, TypeError) as error:
+            except (ValueError, TypeError, csv.Error) as error:
                 cause = str(error).partition("\n")[0]
                 raise InputError(
                     f"the metadata of {fields['Name']} is malformed: {cause}"
@@ -55,9 +57,10 @@ def _python_version(folder: str) -> dict[str, str]:
 def _component(
     distribution: metadata.Distribution, fields: metadata.PackageMetadata, markers: dict[str, str]
 ) -> Component:
+    listed = fields.get_all("Requires-Dist") or distribution.requires or ()  # parses them again
     requires = [
         canonicalize_name(requirement.name)
-        for requirement in map(Requirement, distribution.requires or ())
+        for requirement in map(Requirement, listed)
         if not requirement.marker or requirement.marker.evaluate(markers)
     ]
     services = distribution.entry_points.groups | _top_level(distribution)
@@ -68,9 +71,12 @@ def _component(
 def _top_level(distribution: metadata.Distribution) -> set[str]:
     if declared := distribution.read_text("top_level.txt"):
         return set(declared.split())
-    names = {
-        file.parts[0] if len(file.parts) > 1 else module
-        for file in distribution.files or ()
-        if (module := getmodulename(file.name))
+    # `files` makes a path object of each line, which takes longer than all else here.
+    record = csv.reader((distribution.read_text("RECORD") or "").splitlines())
+    paths = [row[0] for row in record if row] or map(str, distribution.files or ())
+    suffixes = tuple(all_suffixes())
+    starts = {
+        path.removeprefix("./").partition("/")[0] for path in paths if path.endswith(suffixes)
     }
+    names = {getmodulename(start) or start for start in starts}
     return {name for name in names if name.isidentifier() and name != "__pycache__"}
