@@ -14,8 +14,10 @@ from aocstore.classes.hierarchy import Hierarchy, Node
 from aocstore.classes.history import Baseline
 from aocstore.classes.moves import Blocker, Kind, Move
 from aocstore.classes.resolving import import_lines
+from aocstore.collector import no_collections
 from aocstore.errors import InputError, UnknownNameError
-from aocstore.names import check_count, listed, quoted
+from aocstore.names import check_count, quoted
+from aocstore.poset import Poset
 from aocstore.store import Store
 
 _ID_LENGTH = 8
@@ -57,6 +59,7 @@ class Finding:
         }
 
 
+@no_collections()
 def suggest(
     store: Store,
     min_score: int = MIN_SCORE,
@@ -70,11 +73,10 @@ def suggest(
     at that revision remain.
     """
     check_count(min_score, "points as min_score")
-    tables.check_store(store)
-    with store.snapshot():
-        hierarchy = tables.read_hierarchy(store)
+    with tables.stored_hierarchy(store) as hierarchy:
         baseline = None if since is None else _baseline(store, since, hierarchy)
-        found = _findings(store, hierarchy, min_score, exclude, dismissed(store))
+        classes = included(hierarchy, exclude)
+        found = _findings(store.poset(), hierarchy, min_score, classes, dismissed(store))
     if baseline is None:
         return found
 
@@ -99,17 +101,20 @@ def dismiss(
     return dismissal
 
 
+@no_collections()
 def find(store: Store, finding_id: str, exclude: Iterable[str] = ()) -> Finding:
     """Give the finding with this id, among those that `suggest` gives with `exclude`."""
-    globs = listed(exclude, "glob")
-    tables.check_store(store)
-    with store.snapshot():
-        hierarchy, hidden = tables.read_hierarchy(store), dismissed(store)
-        hidden = [each for each in hidden if each.id != finding_id]
-        for min_score in (1, 0):  # at 0, a finding may have more members
-            for finding in _findings(store, hierarchy, min_score, globs, hidden):
-                if finding.id == finding_id:
-                    return finding
+    with tables.stored_hierarchy(store) as hierarchy:
+        return find_in(store, hierarchy, finding_id, exclude)
+
+
+def find_in(store: Store, hierarchy: Hierarchy, finding_id: str, exclude: Iterable[str]) -> Finding:
+    classes, poset = included(hierarchy, exclude), store.poset()
+    hidden = [each for each in dismissed(store) if each.id != finding_id]
+    for min_score in (MIN_SCORE, 1, 0):  # at a lower one, a finding may have more members
+        for finding in _findings(poset, hierarchy, min_score, classes, hidden, finding_id):
+            if finding.id == finding_id:
+                return finding
     raise UnknownNameError(
         f"there is no finding {quoted(finding_id)}; "
         "take an id from 'classes suggest', and repeat its --exclude"
@@ -133,23 +138,31 @@ def _baseline(store: Store, since: int, hierarchy: Hierarchy) -> Baseline:
 
 
 def _findings(
-    store: Store,
+    poset: Poset,
     hierarchy: Hierarchy,
     min_score: int,
-    exclude: Iterable[str],
+    classes: dict[str, Node],
     hidden: list[Dismissal],
+    wanted: str | None = None,
 ) -> list[Finding]:
+    """With an id as `wanted`, leave out most of the others."""
+
     def matters(copies: int, size: int) -> bool:
         return not min_score or (size >= MIN_SIZE and (copies - 1) * size >= min_score)
 
-    groups: dict[object, list[tuple[Move, list[Blocker]]]] = defaultdict(list)
-    for move in planning.moves(hierarchy, store.poset(), included(hierarchy, exclude), matters):
-        classes = frozenset(node.name for node in move.copies)
+    alike: dict[object, list[Move]] = defaultdict(list)
+    for move in planning.moves(hierarchy, poset, classes, matters):
+        holders = frozenset(node.name for node in move.copies)
         if min_score and _only_documents(move):
             continue
-        if not any(each.covers(move.kind, move.names, classes) for each in hidden):
-            blockers = list(_blockers(move))
-            groups[move.kind, move.target, classes, not blockers].append((move, blockers))
+        if not any(each.covers(move.kind, move.names, holders) for each in hidden):
+            alike[move.kind, move.target, holders].append(move)
+    groups: dict[object, list[tuple[Move, list[Blocker]]]] = defaultdict(list)
+    for key, moves in alike.items():
+        if not wanted or moves[1:] or _id(moves[0], moves[0].names) == wanted:
+            for move in moves:
+                blockers = list(_blockers(move))
+                groups[key, not blockers].append((move, blockers))
     found = []
     for group in groups.values():
         names = sorted(name for move, _ in group for name in move.names)
@@ -157,6 +170,11 @@ def _findings(
         if matters(len(copies), planning.total_size(copies[0], names)):
             found.append(_merged(hierarchy, names, group))
     return sorted(found, key=lambda each: (-each.score, each.classes, each.members, each.kind))
+
+
+def _id(move: Move, names: Iterable[str]) -> str:
+    classes = sorted(node.name for node in move.copies)
+    return digest(orjson.dumps([move.kind, sorted(names), classes]))[:_ID_LENGTH]
 
 
 def _differ(copies: list[Node], name: str, fact: Literal["docstring", "signature"]) -> bool:
@@ -193,7 +211,7 @@ def _merged(
     stays = move.kind in ("delete-override", "subclass")
     home, imports = _home(hierarchy, move, names)
     return Finding(
-        id=digest(orjson.dumps([move.kind, names, classes]))[:_ID_LENGTH],
+        id=_id(move, names),
         kind=move.kind,
         members=tuple(names),
         classes=classes,

@@ -36,12 +36,16 @@ class Node:
     foreign: bool = False
     rebound: bool = False
     members: dict[str, Member] = field(default_factory=dict)
-    attributes: dict[str, str] = field(default_factory=dict)
-    """For each member that is an attribute, that attribute's name."""
+    encode: "Callable[[Node], dict[str, str]] | None" = field(default=None, repr=False)
     bases: "list[Node]" = field(default_factory=list, repr=False)
     declared: "list[Node]" = field(default_factory=list, repr=False)
     """The bases, with those that the order leaves out."""
     children: "list[Node]" = field(default_factory=list, repr=False)
+
+    @cached_property
+    def attributes(self) -> dict[str, str]:
+        """For each member that is an attribute, that attribute's name. Few questions need many."""
+        return self.encode(self) if self.encode else {}
 
     def listed(self, key: str) -> list[str]:
         """Give one of the optional lists of names in the facts."""
@@ -73,13 +77,14 @@ class Hierarchy:
             for base in self._bases(node):
                 base.children.append(node)
         for node in self.objects.values():
-            self._encode(node)
+            node.encode = self._encode
 
     def discard(self) -> None:
         """Break the cycles, which spares the garbage collector a pass over all facts."""
         del self.resolver
         for node in [*self.nodes.values(), *self._opaque.values()]:
             node.children.clear()
+            node.encode = None
 
     def resolve(self, node: Node, reference: Reference) -> Target:
         """Evaluate a reference where the class statement stands."""
@@ -241,8 +246,8 @@ class Hierarchy:
                     node.declared.append(base)
         return node.bases
 
-    def _encode(self, node: Node) -> None:
-        meanings = {}
+    def _encode(self, node: Node) -> dict[str, str]:
+        meanings, attributes = {}, {}
         for name, member in node.members.items():
             text = member.get("text")
             if text and ("now" in member or "later" in member):
@@ -259,7 +264,8 @@ class Hierarchy:
                 # What is no attribute is equal to nothing in another class.
                 text = digest(" ".join(meanings[n] or node.name for n in reached).encode())
             if text:
-                node.attributes[name] = f"{name}#{text}"
+                attributes[name] = f"{name}#{text}"
+        return attributes
 
 
 def member_of(attribute: str) -> str:
@@ -308,14 +314,15 @@ def _merged(orders: list[Order]) -> Order | None:
     in_tails = Counter(node for order in orders for node in order[1:])
     merged = []
     while stacks:
-        head = next((stack[-1] for stack in stacks if not in_tails[stack[-1]]), None)
+        head = next((stack[-1] for stack in stacks if not in_tails.get(stack[-1])), None)
         if head is None:
             return None
         merged.append(head)
         for stack in stacks:
             if stack[-1] is head:
                 stack.pop()
-                in_tails.subtract(stack[-1:])
+                if stack:
+                    in_tails[stack[-1]] -= 1
         stacks = [stack for stack in stacks if stack]
     return tuple(merged)
 

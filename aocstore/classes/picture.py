@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from aocstore.classes import tables
-from aocstore.classes.findings import Finding, find
+from aocstore.classes.findings import Finding, find_in
 from aocstore.classes.hierarchy import Hierarchy, Node
+from aocstore.collector import no_collections
 from aocstore.drawing import graphviz
 from aocstore.drawing.theme import FAINT, FONT, LINE, PLAIN_FILL
 from aocstore.errors import UnknownNameError
@@ -20,6 +21,7 @@ _NEW, _COPY_FILL, _HOME_FILL = "#2b7a3d", "#fbdcd3", "#d6efd9"
 _FONT = f'fontname="{FONT}"'
 
 
+@no_collections()
 def draw(
     store: Store,
     finding: Finding | str,
@@ -31,9 +33,10 @@ def draw(
     tables.check_store(store)
     format = graphviz.picture_format(path, format)
     check_apart(store.path, path)
-    with store.snapshot():
-        chosen = finding if isinstance(finding, Finding) else find(store, finding, exclude)
-        graph = "\n".join(_graph(tables.read_hierarchy(store), chosen))
+    with tables.stored_hierarchy(store) as hierarchy:
+        if not isinstance(finding, Finding):
+            finding = find_in(store, hierarchy, finding, exclude)
+        graph = "\n".join(_graph(hierarchy, finding))
     graphviz.save(graph, path, format)
 
 

@@ -26,10 +26,13 @@ def moves(
             continue
         first = extent[0]
         # A plain edit may have given the classes attributes that are no members.
+        claims = [
+            (n, one) for one in concept.own_attributes if (n := member_of(one)) in first.members
+        ]
+        if not matters(len(extent), total_size(first, [name for name, _ in claims])):
+            continue  # before any names in the members are resolved
         names = sorted(
-            member_of(attribute)
-            for attribute in concept.own_attributes
-            if all(node.attributes.get(member_of(attribute)) == attribute for node in extent)
+            name for name, one in claims if all(node.attributes.get(name) == one for node in extent)
         )
         if matters(len(extent), total_size(first, names)):
             uses = {used for name in names for used in first.members[name].get("uses", ())}
@@ -133,7 +136,7 @@ def _subclass_moves(
         members = parent.members
         if (
             len(members) < 2
-            or len(parent.attributes) < len(members)
+            or not all("text" in member for member in members.values())
             or all(member["kind"] == "value" for member in members.values())
             or tuple(parent.bases) in taken
         ):

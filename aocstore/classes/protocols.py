@@ -12,6 +12,7 @@ from aocstore.classes import tables
 from aocstore.classes.facts import Member, is_dunder
 from aocstore.classes.findings import included
 from aocstore.classes.hierarchy import Hierarchy, Node
+from aocstore.collector import no_collections
 from aocstore.context import Context
 from aocstore.store import Store
 
@@ -37,11 +38,15 @@ class Interface(NamedTuple):
         return self._asdict() | {"classes": list(self.classes), "members": list(self.members)}
 
 
+@no_collections()
 def interfaces(store: Store, exclude: Iterable[str] = ()) -> list[Interface]:
     """Rank the candidate protocols by falling score, then by classes."""
-    hierarchy = tables.read_hierarchy(store)
-    classes = included(hierarchy, exclude)
-    offered = {node: _offered(hierarchy, node) for node in hierarchy.nodes.values()}
+    with tables.stored_hierarchy(store) as hierarchy:
+        return _ranked(hierarchy, included(hierarchy, exclude))
+
+
+def _ranked(hierarchy: Hierarchy, classes: dict[str, Node]) -> list[Interface]:
+    offered = _offered(hierarchy)
     context = Context({name: list(offered[node]) for name, node in classes.items()})
     candidates = []
     for concept in aoc_poset(context, "ares"):  # done before a compiled builder has loaded
@@ -71,16 +76,21 @@ def protocol_module(found: Iterable[Interface]) -> str:
     return "\n\n\n".join(["from typing import Protocol", *(each.source for each in found)]) + "\n"
 
 
-def _offered(hierarchy: Hierarchy, node: Node) -> dict[str, Member]:
-    members: dict[str, Member] = {}
-    for each in reversed(hierarchy.order(node)):
-        members |= each.members
-    return {
-        name: member
-        for name, member in members.items()
-        if member["kind"] in ("method", "property")
-        and (name not in _EVERY_CLASS_HAS if is_dunder(name) else not name.startswith("_"))
+def _offered(hierarchy: Hierarchy) -> dict[Node, dict[str, Member]]:
+    """For each class, the public methods and properties that it has or inherits."""
+    names = {name for node in hierarchy.nodes.values() for name in node.members}
+    public = {n for n in names if (n not in _EVERY_CLASS_HAS if is_dunder(n) else n[0] != "_")}
+    own = {
+        node: {name: member for name, member in node.members.items() if name in public}
+        for node in hierarchy.nodes.values()
     }
+    offered = {}
+    for node in own:
+        members: dict[str, Member] = {}
+        for each in reversed(hierarchy.order(node)):
+            members.update(own.get(each, ()))
+        offered[node] = {n: m for n, m in members.items() if m["kind"] in ("method", "property")}
+    return offered
 
 
 def is_identifier(name: str) -> bool:

@@ -6,7 +6,6 @@ import sqlite3
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
 from stat import S_ISREG
 
 from aocstore.classes import files, tables
@@ -105,7 +104,7 @@ def _outside(old: dict[str, Entry], listing: files.Listing) -> dict[str, Entry]:
 
 def _entry(file: files.File, old: Entry | None, report: Scan) -> Entry:
     try:
-        content = _read(Path(f"{file.folder}/{file.path}"))
+        content = _read(f"{file.folder}/{file.path}")
     except OSError as error:
         module = empty_module("")
         module["error"] = reason = error.strerror or str(error)
@@ -119,10 +118,11 @@ def _entry(file: files.File, old: Entry | None, report: Scan) -> Entry:
     return Entry(Source(file.path, file.folder, module), found)
 
 
-def _read(path: Path) -> bytes:
-    status = path.stat()
+def _read(path: str) -> bytes:
+    status = os.stat(path)  # noqa: PTH116 (a path object costs as much as the read)
     if not S_ISREG(status.st_mode):
         raise OSError("it is not a regular file")
     if status.st_size > LARGEST_FILE:
         raise OSError(f"it is longer than the limit of {LARGEST_FILE:,} bytes")
-    return path.read_bytes()
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+        return file.read()

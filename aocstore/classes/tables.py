@@ -2,7 +2,8 @@
 
 import logging
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import orjson
@@ -10,7 +11,6 @@ import orjson
 from aocstore.classes import history
 from aocstore.classes.facts import Module
 from aocstore.classes.hierarchy import Hierarchy, Node, Source
-from aocstore.collector import no_collections
 from aocstore.context import Context
 from aocstore.errors import InputError, StorageError
 from aocstore.store import Store
@@ -46,13 +46,17 @@ def read_entries(db: sqlite3.Connection) -> dict[str, Entry]:
     return entries
 
 
-def read_hierarchy(store: Store) -> Hierarchy:
+@contextmanager
+def stored_hierarchy(store: Store) -> Iterator[Hierarchy]:
+    """Give the classes of one revision, which the store's reads in the block see too."""
     check_store(store)
-    with no_collections():
+    with store.snapshot():
         entries = store.read_tables(read_entries)
         if not entries:
             raise InputError(f"{store.path.name} has no classes; run 'aocstore classes scan' first")
-        return Hierarchy(entry.source for entry in entries.values())
+        hierarchy = Hierarchy(entry.source for entry in entries.values())
+        yield hierarchy
+    hierarchy.discard()
 
 
 def replace(

@@ -151,6 +151,15 @@ def test_exclusion_drops_copies_but_not_subclasses(findings, store):
     assert finding.classes == ("p.m.A", "p.m.B") and not finding.safe
 
 
+def test_a_finding_is_found_though_smaller_copies_would_join_it(findings, store):
+    large = "    def f(s): return [" + "s.a, " * 20 + "]"
+    small = "    def g(s): return [" + "s.a, " * 5 + "]"
+    findings(f"class A:\n{large}\n{small}\nclass B(A):\n{large}\n{small}\nclass C:\n{large}\n")
+    shown = classes.suggest(store)
+    assert {("f",), ("f", "g")} == {f.members for f in shown + classes.suggest(store, 1)}
+    assert [classes.find(store, finding.id) for finding in shown] == shown
+
+
 def test_a_dismissal_lasts_until_undone_or_another_class_joins(findings, store):
     [finding] = findings(pair())
     dismissal = classes.dismiss(store, finding.id, "on purpose")
