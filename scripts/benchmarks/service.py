@@ -33,9 +33,15 @@ async def empty():
     return {}
 run(app, 0, lambda address: print(address, flush=True))
 """
+EMPTY_SERVER = [sys.executable, "-c", _EMPTY]
 
 Script = list[bytes]
 """Requests that one client sends in this order."""
+
+
+class Server(NamedTuple):
+    port: int
+    pid: int
 
 
 class Round(NamedTuple):
@@ -56,13 +62,13 @@ def main(file: Path, count: int, folder: str) -> None:
             reads, rows = _small_reads(store, count * _ROUNDS)
             before = store.info()
         with (
-            _serving([*AOCSTORE, "serve", path, "--port", "0"]) as port,
-            _serving([sys.executable, "-c", _EMPTY]) as bare,
+            serving([*AOCSTORE, "serve", path, "--port", "0"]) as (port, _),
+            serving(EMPTY_SERVER) as (bare, _),
         ):
             for kind, scripts in reads.items():
                 floor = rate = 0.0
                 for turn in range(_ROUNDS):  # Each round asks about other objects.
-                    floor = max(floor, _run(bare, [[_request("GET", "/empty")]] * count).rate)
+                    floor = max(floor, _run(bare, [[request("GET", "/empty")]] * count).rate)
                     rate = max(rate, _run(port, scripts[turn::_ROUNDS]).rate)
                 click.echo(
                     f"{kind}: {rate:,.0f} a second, "
@@ -103,7 +109,7 @@ def _small_reads(
         "find": [f"/api/find?{urlencode({'attribute': row}, True)}" for _, _, row in chosen],
         "concept": [f"/api/concepts/{number}" for _, number, _ in chosen],
     }
-    scripts = {kind: [[_request("GET", one)] for one in some] for kind, some in targets.items()}
+    scripts = {kind: [[request("GET", one)] for one in some] for kind, some in targets.items()}
     return scripts, [row for _, _, row in chosen]
 
 
@@ -115,12 +121,12 @@ def _mixed(reads: dict[str, list[Script]], rows: list[list[str]], count: int) ->
         target = f"/api/objects/benchmark%2F{number}"
         # Not concepts: another client's new object may take over an id for a while.
         others = [choose(reads[choose(["info", "object", "find"])])[0] for _ in range(7)]
-        put = _request("PUT", target, json.dumps({"attributes": [*choose(rows), f"({number})"]}))
-        scripts.append([put, _request("GET", target), *others, _request("DELETE", target)])
+        put = request("PUT", target, json.dumps({"attributes": [*choose(rows), f"({number})"]}))
+        scripts.append([put, request("GET", target), *others, request("DELETE", target)])
     return scripts
 
 
-def _request(method: str, target: str, body: str = "") -> bytes:
+def request(method: str, target: str, body: str = "") -> bytes:
     head = f"{method} {target} HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer {_TOKEN}\r\n"
     return (head + f"Content-Length: {len(body)}\r\n" * bool(body) + f"\r\n{body}").encode()
 
@@ -132,14 +138,14 @@ def _run(port: int, scripts: list[Script]) -> Round:
     async def client() -> None:
         reader, writer = await asyncio.open_connection("127.0.0.1", port)
         for script in waiting:
-            for request in script:
+            for sent in script:
                 start = perf_counter()
-                writer.write(request)
+                writer.write(sent)
                 head = await reader.readuntil(b"\r\n\r\n")
                 body = await reader.readexactly(int(head.split(b"content-length:")[1].split()[0]))
                 if not head.startswith(b"HTTP/1.1 200"):
-                    raise click.ClickException(f"{request.splitlines()[0]!r} got {body!r}")
-                seconds.setdefault(request.partition(b" ")[0], []).append(perf_counter() - start)
+                    raise click.ClickException(f"{sent.splitlines()[0]!r} got {body!r}")
+                seconds.setdefault(sent.partition(b" ")[0], []).append(perf_counter() - start)
         writer.close()
 
     async def clients() -> float:
@@ -152,14 +158,14 @@ def _run(port: int, scripts: list[Script]) -> Round:
 
 
 @contextmanager
-def _serving(command: list[str]) -> Iterator[int]:
+def serving(command: list[str]) -> Iterator[Server]:
     environment = {**os.environ, "AOCSTORE_TOKEN": _TOKEN}
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
         try:
             port = process.stdout and urlsplit(process.stdout.readline().strip()).port
             if not port:
                 raise click.ClickException("a server did not start")
-            yield port
+            yield Server(port, process.pid)
         finally:
             process.send_signal(signal.SIGTERM)
 
