@@ -19,6 +19,9 @@ _FEW = 16  # nodes, which are quicker to load than to rule out by a search
 def add_row(order: Order, row: Keys) -> tuple[Node, Keys]:
     """Add an object. Return its node, and those of its attributes that no row had before."""
     node = order.lookup(row)
+    if not node and not row:
+        node = order.create(row)
+        order.link_roots(node, is_linked=True)
     if node:  # The row is closed already, so no closure changes.
         order.add_object(node)
         return node, EMPTY
@@ -53,6 +56,10 @@ def remove_row(order: Order, node: Node) -> Keys:
     order.touch(node)
     node.objects -= 1
     if node.objects:
+        return EMPTY
+    if not node.intent:
+        order.link_roots(node, is_linked=False)
+        order.delete(node)
         return EMPTY
     introducers, _ = order.introducers(node.intent)
     moving: dict[Node, Keys | None] = {}

@@ -90,5 +90,11 @@ class Order(ABC):
         self.touch(child)
         child.parents = child.parents.difference(lost).union(gained)
 
+    def link_roots(self, top: Node, is_linked: bool) -> None:
+        """Add or drop the edges from the nodes that inherit no attribute to the empty intent."""
+        for node in self.nodes(self.supersets(EMPTY)):
+            if node.attributes == node.intent:
+                self.relink(node, node.parents, [top.key] if is_linked else [])
+
     def introduce(self, node: Node | None, attributes: Keys) -> None:  # noqa: B027
         """Take note that `attributes` now belong to `node`, or to none."""

@@ -100,7 +100,8 @@ class Browser:
     def growth(self) -> Info | None:
         """Inside a transaction, tell what it has added to each count, from what it has touched.
 
-        Gives None where only a full count can tell: after a large load, or if there is a bottom.
+        Gives None where only a full count can tell: after a large load, if the empty intent came or
+        went, or if there is a bottom.
         """
         if not self._database.in_transaction:
             raise InputError("only a transaction has a growth")
@@ -241,7 +242,7 @@ def _check_counts(*numbers: int) -> None:
 
 def _growth(session: Session) -> Info | None:
     order, journal = session.order, session.order.journal
-    if journal.outer or journal.filled or journal.summarised:
+    if journal.outer or journal.roots or journal.filled or journal.summarised:
         return None
     if order.bottom.attributes or BOTTOM in journal.concepts:
         return None

@@ -26,6 +26,14 @@ class AttributeImage(NamedTuple):
     declared: bool
 
 
+class Roots(NamedTuple):
+    """The concepts that inherit no attribute and had no image when the top first came or went."""
+
+    ids: dict[int, int]
+    parents: frozenset[int]
+    """What they all had until then."""
+
+
 class Journal:
     """The images of one transaction, or of a block nested in one. None stands for absent."""
 
@@ -39,6 +47,7 @@ class Journal:
         self.attributes_now: dict[str, AttributeImage | None] = {}
         self.former_intents: dict[int, bytes] = {}
         """Of the concepts whose intent a large load changed under their key, with no image."""
+        self.roots: Roots | None = None
         self.filled = False
         """A bulk load filled an empty store, and kept no images: all that is there is new."""
         self.summarised = False
@@ -55,6 +64,12 @@ class Journal:
     ) -> None:
         self.attributes.setdefault(name, old)
         self.attributes_now[name] = new
+
+    def note_roots(self, roots: Roots) -> None:
+        if self.roots is None:
+            self.roots = roots
+            for key in self.concepts:
+                roots.ids.pop(key, None)
 
     def size(self) -> int:
         return len(self.objects) + len(self.attributes) + len(self.concepts)
@@ -75,6 +90,8 @@ class Journal:
 
     def merge(self, inner: Self) -> None:
         """Take over a nested block that succeeded. The older images win."""
+        if inner.roots:
+            self.note_roots(inner.roots)
         for key, concept in inner.concepts.items():
             self.concepts.setdefault(key, concept)
         for name, image in inner.objects.items():

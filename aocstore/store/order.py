@@ -16,7 +16,7 @@ from aocstore.incremental.sets import EMPTY, NARROW, Bits, Keys, highest, key_se
 from aocstore.store import postings
 from aocstore.store.attributes import Attributes
 from aocstore.store.codec import from_blob, to_blob, to_json
-from aocstore.store.journal import ConceptImage, Journal
+from aocstore.store.journal import ConceptImage, Journal, Roots
 from aocstore.store.schema import BOTTOM
 from aocstore.store.sql import DamagedOrderError
 
@@ -43,6 +43,7 @@ _OWNERS = """
         (SELECT concept FROM posting WHERE slot = -2 - (j.value >> 6)
             AND signature >> (j.value & 63) & 1 ORDER BY size LIMIT 1))
     FROM json_each(?) j"""
+_CONCEPTS, _IS_ROOT = "concept INDEXED BY concept_roots", "WHERE attributes = intent AND size"
 _DELETE_POSTING = (
     "DELETE FROM posting WHERE slot = ? AND size = ? AND signature = ? AND concept = ?"
 )
@@ -213,10 +214,20 @@ class StoredOrder(Order):
     def roots(self) -> list[int]:
         """Return the nodes that inherit no attribute, apart from the one with an empty intent."""
         self.flush()
-        return self._search(
-            "SELECT json_group_array(key) FROM concept INDEXED BY concept_roots "
-            "WHERE attributes = intent AND size"
-        )
+        return self._search(f"SELECT json_group_array(key) FROM {_CONCEPTS} {_IS_ROOT}")
+
+    def link_roots(self, top: Node, is_linked: bool) -> None:
+        """There can be as many roots as objects, so none is loaded and none gets an image."""
+        self.flush()
+        alone = frozenset([top.key])
+        parents = alone if is_linked else frozenset()
+        query = f"SELECT json_group_array(key), json_group_array(id) FROM {_CONCEPTS} {_IS_ROOT}"
+        keys, ids = self._db.execute(query).fetchone()
+        self._db.execute(f"UPDATE {_CONCEPTS} SET parents = ? {_IS_ROOT}", (to_json(parents),))
+        roots = dict(zip(orjson.loads(keys), orjson.loads(ids), strict=True))
+        for key in self._nodes.keys() & roots.keys():
+            self._nodes[key].parents = parents
+        self.journal.note_roots(Roots(roots, alone - parents))
 
     def likely_witnesses(self, node: Node, excess: Keys | None) -> Iterable[Node]:
         slot = postings.column_slot(highest(node.attributes))

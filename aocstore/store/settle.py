@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping
-from itertools import chain, repeat
+from itertools import chain, product, repeat
 
 from aocstore.incremental.engine import children_for
 from aocstore.incremental.identity import Identity, inherited_ids
@@ -24,6 +24,9 @@ class Settlement:
         self._old = {key: image for key, image in journal.concepts.items() if image}
         for key in self._old.keys() & journal.former_intents.keys():
             self._old[key] = self._old[key]._replace(intent=from_blob(journal.former_intents[key]))
+        if roots := journal.roots:
+            for key in [key for key in self._old if key in roots.ids]:
+                self._old[key] = self._old[key]._replace(parents=roots.parents)
         self._new = order.present(journal.concepts)
         left, came = _by_concept(journal.objects), _by_concept(journal.objects_now)
         unchanged = {
@@ -81,7 +84,15 @@ class Settlement:
         )
         change.objects = self._object_moves()
         change.attributes = self._attribute_moves()
-        change.edges_added, change.edges_removed = self._edges()
+        gained, lost = self._edges()
+        roots = self._journal.roots
+        if roots and (untouched := [i for key, i in roots.ids.items() if key not in self._old]):
+            top = self._order.lookup(EMPTY)
+            before, after = [self._old[key].id for key in roots.parents], [top.id] if top else []
+            if before != after:
+                gained += product(untouched, after)
+                lost += product(untouched, before)
+        change.edges_added, change.edges_removed = tuple(sorted(gained)), tuple(sorted(lost))
 
     def _object_moves(self) -> dict[str, Move]:
         moves: dict[str, Move] = {}
@@ -109,7 +120,8 @@ class Settlement:
                 moves[name] = owner.id, owner.id
         return moves
 
-    def _edges(self) -> tuple[tuple[Edge, ...], tuple[Edge, ...]]:
+    def _edges(self) -> tuple[list[Edge], list[Edge]]:
+        """Return the edges that the concepts with images have gained and lost."""
         order, old, new, renamed = self._order, self._old, self._new, self._renamed
         lost: list[Edge] = []
         gained: list[Edge] = []
@@ -127,13 +139,13 @@ class Settlement:
                 lost += zip(repeat(key), before - same)
                 gained += zip(repeat(key), after - same)
         if not lost and not gained:
-            return (), ()
+            return [], []
         untouched = set(chain.from_iterable(lost + gained)) - self._journal.concepts.keys()
         ids = {node.key: node.id for node in (*order.nodes(untouched), *new.values())}
         added = {(ids[child], ids[parent]) for child, parent in gained}
         ids.update((key, image.id) for key, image in old.items())
         removed = {(ids[child], ids[parent]) for child, parent in lost}
-        return tuple(sorted(added - removed)), tuple(sorted(removed - added))
+        return list(added - removed), list(removed - added)
 
 
 def _by_concept(objects: Mapping[str, ObjectImage | None]) -> dict[int, set[str]]:

@@ -117,9 +117,10 @@ def test_growth_is_the_difference_of_two_counts(transactions):
     with TemporaryDirectory() as folder, aocstore.open(Path(folder, "s.db")) as store:
         declared = False
         for transaction in transactions:
-            before = store.info()
+            before, had_top = store.info(), set()
             with store.transaction():
                 for name, row, of_object in transaction:
+                    had_top.add(bool(store.classify([]).concept))
                     if row is None and of_object and store.has_object(name):
                         store.remove_object(name)
                     elif row is None and store.has_attribute(name):
@@ -129,8 +130,9 @@ def test_growth_is_the_difference_of_two_counts(transactions):
                     elif row is not None:
                         store.add_attribute(name, filter(store.has_object, row))
                         declared = True
+                had_top.add(bool(store.classify([]).concept))
                 growth = store.browser.growth()
-            if growth or not declared:
+            if growth or not (declared or len(had_top) > 1):
                 assert [*growth][:5] == [*map(sub, store.info(), before)][:5]
 
 

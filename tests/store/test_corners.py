@@ -1,10 +1,11 @@
 """Rare states, odd arguments and lopsided shapes."""
 
 import enum
+import random
 import sqlite3
 import subprocess
 import sys
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 
 import numpy as np
 import pytest
@@ -56,6 +57,37 @@ def test_an_intent_that_a_large_load_changed_keeps_its_id_if_it_returns(store, m
         store.remove_object("g")
         store.add_object("h", ["a", "b"])
     assert store.object_concept("h").id == before
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_empty_intent_comes_and_goes_among_other_edits(store, either_route, seed):
+    chance = random.Random(seed)
+    store.load(Context({name: [name] for name in "abcdef"}))
+    replica = Replica(store.poset())
+
+    def edit():
+        name, row = chance.choice("abxy"), chance.sample("abcdefg", chance.choice([0, 0, 1, 2]))
+        kind = chance.randrange(5)
+        if kind == 0:
+            store.load(Context({name: row}))
+        elif kind == 1 and store.has_object(name):
+            store.remove_object(name)
+        elif kind == 2:
+            with suppress(KeyError), store.transaction():
+                edit()
+                edit()
+                if row:
+                    raise KeyError
+        else:
+            store.set_object(name, row)
+
+    for _ in range(60):
+        with store.transaction() as change:
+            for _ in range(chance.randint(1, 4)):
+                edit()
+        replica.apply(change)
+        replica.assert_equals(store.poset())
+    assert store.verify().ok
 
 
 def test_strings_and_integers_of_numpy_and_enums_are_accepted(store):
