@@ -1,6 +1,7 @@
 """Gathers the rows that a reader finds into a context, and traces a bad name to its line."""
 
 import logging
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import count
@@ -11,10 +12,12 @@ import numpy as np
 from aocstore import names
 from aocstore.context import Context
 from aocstore.errors import InputError
-from aocstore.family import Family
+from aocstore.family import Family, Indices, offsets
 from aocstore.formats.text import located
 
 MERGE_HINT = "--duplicates merge (duplicates= in Python) takes their union"
+
+_BATCH = 2048  # names
 
 _log = logging.getLogger(__name__)
 
@@ -26,48 +29,54 @@ class Rows:
         self.source = source
         self._merges = duplicates == "merge"
         self.data: dict[str, Any] = {}
-        self._lines: dict[str, int] = {}
+        self._lines = array("q")
         self._added: list[str] = []
+        self._sizes = array("q")
         self._attributes: dict[str, int] = defaultdict(count().__next__)
-        self._position = self._attributes.__getitem__
-        self._starts = [0]
-        self._items: list[int] = []
+        self._pending: list[str] = []
+        self._items: list[Indices] = []
 
-    def add(self, line: int, name: str, attributes: Iterable[str]) -> None:
-        if name not in self._lines:
-            self._lines[name] = line
-        elif not self._merges:
-            cause = f"the object {names.quoted(name)} is already on line {self._lines[name]}"
-            raise located(self.source, line, f"{cause}; {MERGE_HINT}")
+    def add(self, line: int, name: str, attributes: list[str]) -> None:
+        self._lines.append(line)
         self._added.append(name)
-        self._items += map(self._position, attributes)
-        self._starts.append(len(self._items))
+        self._sizes.append(len(attributes))
+        self._pending += attributes
+        if len(self._pending) > _BATCH:
+            self._number()
 
-    def add_numbered(self, first_line: int, rows: Iterable[Iterable[str]]) -> None:
+    def add_numbered(self, first_line: int, rows: Iterable[list[str]]) -> None:
         """Take all rows of a file, one a line, and name them by their positions from 0."""
-        items, starts, position = self._items, self._starts, self._position
+        sizes, pending = self._sizes, self._pending
         for row in rows:
-            items += map(position, row)
-            starts.append(len(items))
-        self._added = list(map(str, range(len(starts) - 1)))
-        self._lines = dict(zip(self._added, count(first_line)))
+            sizes.append(len(row))
+            pending += row
+            if len(pending) > _BATCH:
+                self._number()
+        self._added = list(map(str, range(len(sizes))))
+        self._lines.extend(range(first_line, first_line + len(sizes)))
+
+    def _number(self) -> None:
+        """Look names up in batches, so that the processor can wait for several at once."""
+        positions = map(self._attributes.__getitem__, self._pending)
+        self._items.append(np.fromiter(positions, np.int32, len(self._pending)))
+        self._pending.clear()
 
     def context(self) -> Context:
-        objects, attributes = list(self._lines), list(self._attributes)
-        rows = Family(
-            np.array(self._starts, np.int64), np.fromiter(self._items, np.int32, len(self._items))
-        )
+        self._number()
+        objects, attributes = self._objects(), list(self._attributes)
+        rows = Family(offsets(np.asarray(self._sizes)), np.concatenate(self._items))
         try:
             names.check_names(objects, "object")
             names.check_names(attributes, "attribute")
         except InputError:
             self._refuse_first_bad_name(rows, attributes)
             raise
-        if padded := [name for name in (*objects, *attributes) if name != name.strip()]:
+        every = [*objects, *attributes]
+        if list(map(str.strip, every)) != every:
             _log.warning(
                 "%s: blanks around a name are part of it, as in %s",
                 self.source,
-                names.quoted(padded[0]),
+                names.quoted(next(name for name in every if name != name.strip())),
             )
         owners = rows.owners()
         if len(objects) < len(self._added):
@@ -77,10 +86,20 @@ class Rows:
         rows = Family.from_pairs(owners, rows.items, len(objects))
         return Context.from_rows(objects, attributes, rows, data=self.data)
 
+    def _objects(self) -> list[str]:
+        if len(set(self._added)) == len(self._added):
+            return self._added
+        first_lines: dict[str, int] = {}
+        for name, line in zip(self._added, self._lines, strict=True):
+            if first_lines.setdefault(name, line) != line and not self._merges:
+                cause = f"the object {names.quoted(name)} is already on line {first_lines[name]}"
+                raise located(self.source, line, f"{cause}; {MERGE_HINT}")
+        return list(first_lines)
+
     def _refuse_first_bad_name(self, rows: Family, attributes: list[str]) -> None:
-        for name, row in zip(self._added, rows.lists(), strict=True):
+        for line, name, row in zip(self._lines, self._added, rows.lists(), strict=True):
             try:
                 names.check_name(name, "object")
                 names.check_names([attributes[position] for position in row], "attribute")
             except InputError as error:
-                raise located(self.source, self._lines[name], error) from None
+                raise located(self.source, line, error) from None
