@@ -3,10 +3,11 @@
 import numpy as np
 
 from aocstore.family import Family, Indices, Offsets
-from aocstore.kernels.hashing import empty_slots, first_slot, mixed
+from aocstore.kernels.hashing import empty_slots, mixed
 from aocstore.kernels.jit import inlined, kernel
-from aocstore.kernels.machine import AHEAD, ZERO, Word, prefetch
+from aocstore.kernels.machine import AHEAD, ZERO, Word, highest, prefetch
 from aocstore.kernels.ordering import rename, sort_by
+from aocstore.kernels.threads import run_sliced, thread_count
 
 
 def clarify(sets: Family, largest_first: bool) -> tuple[Indices, Indices]:
@@ -14,12 +15,24 @@ def clarify(sets: Family, largest_first: bool) -> tuple[Indices, Indices]:
 
     Returns the position of one set for each number, and the number of each set.
     """
-    numbers, firsts, sizes, homes = (np.empty(sets.length, np.int32) for _ in range(4))
-    count, largest = _clarify(*sets, empty_slots(sets.length), numbers, firsts, sizes, homes)
+    numbers, firsts, sizes = (np.empty(sets.length, np.int32) for _ in range(3))
+    threads = thread_count(len(sets.items))
+    run_sliced(lambda _, *span: _digest(*sets, numbers, *span), sets.length, threads)
+    count, largest = _clarify(*sets, empty_slots(sets.length), numbers, firsts, sizes)
     by_size = sort_by(largest - sizes[:count] if largest_first else sizes[:count], largest + 1)
     rename(by_size.order, firsts)
     rename(numbers, by_size.places)
     return by_size.order, numbers
+
+
+@kernel
+def _digest(starts: Offsets, items: Indices, digests: Indices, first: int, last: int) -> int:
+    for line in range(first, last):
+        digest = ZERO
+        for at in range(Word(starts[line]), Word(starts[line + 1])):
+            digest = mixed(digest, Word(items[at] + 1))
+        digests[line] = digest >> Word(33)
+    return last
 
 
 @kernel
@@ -30,36 +43,29 @@ def _clarify(
     numbers: Indices,
     firsts: Indices,
     sizes: Indices,
-    homes: Indices,
 ) -> tuple[int, int]:
-    # A pass of its own, so that the next knows which slots it is coming to.
-    for line in range(len(numbers)):
-        digest = ZERO
-        for at in range(Word(starts[line]), Word(starts[line + 1])):
-            digest = mixed(digest, Word(items[at] + 1))
-        numbers[line] = first_slot(digest, slots)
+    """Replace digests by numbers. A slot has a number plus one, under more bits of its digest."""
     count = largest = 0
+    last, shift = len(slots) - 1, 31 - highest(Word(len(slots)))
     for line in range(len(numbers)):
-        if line + 2 * AHEAD < len(numbers):
-            prefetch(slots, numbers[line + 2 * AHEAD])
-            prefetch(homes, slots[Word(numbers[line + AHEAD])] - 1)
+        prefetch(slots, numbers[min(line + 2 * AHEAD, len(numbers) - 1)] >> shift)
         start, size = starts[line], starts[line + 1] - starts[line]
-        slot = home = numbers[line]
+        slot, tag = numbers[line] >> shift, (numbers[line] << (31 - shift)) & 0x7FFFFFFF
         while slots[Word(slot)]:
-            number = Word(slots[Word(slot)] - 1)
-            if homes[number] == home and sizes[number] == size:
-                other, at = starts[firsts[number]], 0
+            number = (slots[Word(slot)] ^ tag) - 1
+            if number < last and sizes[Word(number)] == size:
+                other, at = starts[Word(firsts[Word(number)])], 0
                 while at < size and items[Word(other + at)] == items[Word(start + at)]:
                     at += 1
                 if at == size:
                     break
-            slot = (slot + 1) & (len(slots) - 1)
+            slot = (slot + 1) & last
         else:
-            firsts[count], sizes[count], homes[count] = line, size, home
+            firsts[count], sizes[count] = line, size
             largest = max(largest, size)
             count += 1
-            slots[slot] = count
-        numbers[line] = slots[Word(slot)] - 1
+            slots[slot] = tag | count
+        numbers[line] = (slots[Word(slot)] & last) - 1
     return count, largest
 
 
