@@ -20,6 +20,7 @@ import click
 
 import aocstore
 from aocstore import Context
+from aocstore.builders import load_kernels
 
 Rows = dict[str, list[str]]
 Writer = Callable[[BinaryIO], None]
@@ -146,7 +147,7 @@ def kills(folder: str | None, seed: int) -> Generator[str, None, None]:
 @click.option("--folder", help="Where the stores go; a temporary folder by default.")
 def main(number: int, seed: int, folder: str | None) -> None:
     # Children are forked with everything loaded, so that the kills hit work and not imports.
-    aocstore.aoc_poset(Context({}))
+    load_kernels()
     with TemporaryDirectory(dir=folder) as scratch:
         aocstore.open(Path(scratch, "first.db")).close()
     with closing(kills(folder, seed)) as moments:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from aocstore.kernels.allowance import allowance
 from aocstore.names import check_choice
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ def aoc_poset(context: "Context", algorithm: str = "auto") -> "Poset":
     """Return the object concepts and attribute concepts of `context`, with their cover edges.
 
     The same context and algorithm always give the same ids. The first call in a process loads
-    the compiled kernels, and the first on a machine compiles them.
+    the kernels that it needs. The first on a machine compiles them, unless the context is tiny.
 
     >>> from aocstore import Context
     >>> aoc_poset(Context({"duck": ["flies", "swims"], "owl": ["flies"]}))
@@ -38,15 +39,28 @@ def aoc_poset(context: "Context", algorithm: str = "auto") -> "Poset":
     check_context(context)
     check_choice(algorithm, ALGORITHMS, "algorithm")
     name = _choose(context) if algorithm == "auto" else algorithm
-    if name not in _loaded:
+    build = _loaded.get(name) or import_module(f"{__name__}.{name}").build
+    steps = allowance.steps
+    if name != "ares":
+        allowance.begin(name, context)
+    poset = Poset(context, build(context))
+    if allowance.steps == steps:  # nothing was interpreted
+        _loaded[name] = build
+    return poset
+
+
+def load_kernels(algorithm: str = "auto") -> None:
+    """Compile or load all that an algorithm may need, so that no later build waits for it."""
+    check_choice(algorithm, ALGORITHMS, "algorithm")
+    allowance.close()
+    for name in ("hermes", "ceres") if algorithm == "auto" else (algorithm,):
         module = import_module(f"{__name__}.{name}")
         module.load_kernels()
         _loaded[name] = module.build
-    return Poset(context, _loaded[name](context))
 
 
 def kernels_loaded(context: "Context") -> bool:
-    """Tell whether `aoc_poset(context)` would start at once, with nothing to load or compile."""
+    """Tell whether `aoc_poset(context)` would start at once, with Numba up and running."""
     return _choose(context) in _loaded
 
 

@@ -10,7 +10,10 @@ from typing import Any, TypeVar, cast
 
 from numba import njit
 from numba.core.caching import FunctionCache, NullCache
-from numba.extending import register_jitable
+
+from aocstore.kernels import interpreter
+from aocstore.kernels.allowance import allowance
+from aocstore.kernels.compiler import Compiler, define_inlined
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -26,15 +29,26 @@ def kernel(function: Function) -> Function:
     compile again.
     """
     folders = (Path(file).parent for file in (__file__, function.__code__.co_filename))
-    dispatcher: Any = njit(nogil=True, **_OPTIONS)(function)
+    dispatcher: Any = njit(nogil=True, pipeline_class=Compiler, **_OPTIONS)(function)
     dispatcher._cache = _Cache(function, b"".join(map(_digest, folders)))
+    compile_for = dispatcher._compile_for_args
+
+    def prepare(*arguments: Any) -> Any:
+        # Numba asks this for something to call, as long as it has no machine code.
+        if allowance.is_open and dispatcher._cache.is_empty():
+            with suppress(interpreter.TooLongError):
+                result = interpreter.run(function, arguments)
+                return lambda *_: result
+        return compile_for(*arguments)
+
+    dispatcher._compile_for_args = prepare
     return cast(Function, dispatcher)
 
 
 def inlined(function: Function) -> Function:
     """Mark a function that only kernels call. Its code becomes part of each of them."""
-    register: Any = register_jitable
-    return cast(Function, register(forceinline=True, **_OPTIONS)(function))
+    define_inlined(function, _OPTIONS)
+    return function
 
 
 class _Cache(NullCache):
@@ -49,6 +63,11 @@ class _Cache(NullCache):
         else:
             index = self._disk._cache_file
             index._source_stamp = (index._source_stamp, callees)
+
+    def is_empty(self) -> bool:
+        with suppress(OSError):
+            return isinstance(self._disk, NullCache) or not self._disk._cache_file._load_index()
+        return True
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         compiled = None

@@ -6,6 +6,7 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from aocstore.context import Context
 from aocstore.errors import InputError
 from aocstore.lattices import cbo
+from aocstore.lattices.few import count_if_few
 from aocstore.lattices.progress import Tally
 from aocstore.lattices.search import Search
 from aocstore.lattices.workers import counts_elsewhere, on_threads
@@ -28,7 +29,11 @@ def count_concepts(
     >>> count_concepts(Context({"duck": ["flies", "swims"], "owl": ["flies", "hunts"]}))
     4
     """
-    search, tally = Search.checked(context, algorithm, min_support, below, workers), Tally()
+    search = Search.checked("count", context, algorithm, min_support, below, workers)
+    is_free = algorithm == "auto" and executor is None
+    if is_free and (few := count_if_few(search.context, search.min_support)) is not None:
+        return few
+    tally = Tally()
     if search.algorithm != "cbo":
         if executor is not None:
             raise InputError(f"only cbo can share its work with an executor, not {algorithm}")

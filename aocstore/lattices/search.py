@@ -1,22 +1,21 @@
 """A checked request for part of a lattice, and the batches that answer it."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from aocstore.context import Context, check_context
 from aocstore.errors import InputError
 from aocstore.family import Indices
+from aocstore.kernels.allowance import allowance
 from aocstore.kernels.threads import available_cpus
 from aocstore.lattices import ALGORITHMS, cbo, lindig, nextclosure
 from aocstore.lattices.batch import Batch
 from aocstore.names import check_choice, check_count
 
 
-@dataclass(frozen=True)
-class Search:
+class Search(NamedTuple):
     context: Context
     algorithm: str
     min_support: int
@@ -26,6 +25,7 @@ class Search:
     @classmethod
     def checked(
         cls,
+        job: str,
         context: Context,
         algorithm: str = "auto",
         min_support: int = 0,
@@ -39,15 +39,16 @@ class Search:
             algorithm = "cbo" if after is None else "nextclosure"
         elif after is not None and algorithm != "nextclosure":
             raise InputError(f"only nextclosure can resume after an intent, not {algorithm}")
+        allowance.begin(f"{job} by {algorithm}", context)
         # Any greater support gives the same empty answer, and this one fits the kernels.
         min_support = min(
             check_count(min_support, "objects as min_support"), context.rows.length + 1
         )
         threads = available_cpus() if workers is None else check_count(workers, "workers", least=1)
         resumed = None if after is None else positions(context, after)
-        return cls(
-            _below(context, positions(context, below)), algorithm, min_support, threads, resumed
-        )
+        if wanted := context.attribute_names.positions(below):
+            context = _below(context, wanted)
+        return cls(context, algorithm, min_support, threads, resumed)
 
     def batches(self) -> Iterator[Batch]:
         context, min_support = self.context, self.min_support
@@ -65,11 +66,9 @@ def positions(context: Context, attributes: Iterable[str]) -> Indices:
     return np.array(sorted(set(context.attribute_names.positions(attributes))), np.int32)
 
 
-def _below(context: Context, attributes: Indices) -> Context:
+def _below(context: Context, attributes: list[int]) -> Context:
     """Keep the objects that have these attributes. Their lattice is the part below them."""
-    if not len(attributes):
-        return context
-    kept = context.columns.intersection(attributes.tolist())
+    kept = context.columns.intersection(set(attributes))
     objects = [context.objects[position] for position in kept.tolist()]
     return Context.from_rows(
         objects, context.attributes, context.rows.take(kept), context.attributes

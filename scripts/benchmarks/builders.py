@@ -8,7 +8,7 @@ from typing import NamedTuple
 import click
 
 from aocstore import Context, aoc_poset
-from aocstore.builders import INDEPENDENT
+from aocstore.builders import INDEPENDENT, load_kernels
 from scripts.benchmarks import fca4j, inputs, options
 from scripts.benchmarks.fingerprint import fingerprint
 from scripts.benchmarks.limited import Measured, race_limit
@@ -59,7 +59,7 @@ def main(
     if peer is None:
         click.echo(f"No peer: set {fca4j.VARIABLE} to FCA4J's native library to compare with it.")
     for algorithm in algorithms:
-        aoc_poset(Context({}), algorithm)  # loads the kernels
+        load_kernels(algorithm)
     click.echo("Times in ms." + (" Each has the peer's after it; > is a lower bound." * bool(peer)))
     headings = (f"{name:>10}" + f"{'peer':>9}" * bool(peer) for name in algorithms)
     click.echo(f"{'input':18}" + "".join(headings))

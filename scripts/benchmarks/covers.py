@@ -8,6 +8,7 @@ import click
 import numpy as np
 
 from aocstore import Context, lattice
+from aocstore.lattices import cbo
 from aocstore.poset import Diagram
 from scripts.benchmarks import fca4j, inputs, options
 from scripts.benchmarks.ratios import summary
@@ -39,7 +40,8 @@ def main(
         click.echo(f"No peer: set {fca4j.VARIABLE} to FCA4J's native library to compare with it.")
     tables = inputs.tables(_TABLES)
     chosen = inputs.selected(inputs.files(files) | (tables if random else {}), only, skip)
-    lattice(Context({"g": ["a"], "h": ["b"]}))  # loads the kernels
+    cbo.load_kernels()
+    lattice(Context({"g": ["a"], "h": ["b"]}))  # loads those for covers
     headings = f"{'input':18}{'concepts':>11}{'edges':>12}{'ms':>10}"
     click.echo(headings + f"{'peer':>10}{'ratio':>9}" * bool(peer))
     ratios, bounds = {}, set()

@@ -14,7 +14,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 
 from aocstore import Context, aoc_poset
-from aocstore.builders import INDEPENDENT
+from aocstore.builders import INDEPENDENT, load_kernels
 from scripts.benchmarks.builders import time_ours
 from scripts.benchmarks.fingerprint import fingerprint
 from scripts.benchmarks.inputs import DENSITIES, uniform
@@ -60,7 +60,7 @@ def _panels() -> list[_Panel]:
 def main(out_dir: Path, suffix: str) -> None:
     out_dir.mkdir(parents=True, exist_ok=True)
     for algorithm in _COLOURS:
-        aoc_poset(Context({}), algorithm)  # loads the kernels
+        load_kernels(algorithm)
     for name, draw in [("times", _draw_times), ("winners", _draw_winners)]:
         path = out_dir / f"{name}.{suffix}"
         with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]

@@ -6,7 +6,8 @@ from functools import partial
 
 import click
 
-from aocstore import Context, aoc_poset
+from aocstore import aoc_poset
+from aocstore.builders import load_kernels
 from scripts.benchmarks import inputs, options
 from scripts.benchmarks.timing import best_of
 
@@ -15,7 +16,7 @@ from scripts.benchmarks.timing import best_of
 @click.option("--attributes", default=50_000, show_default=True, help="How many to draw from.")
 @options.budget(2.0)
 def main(attributes: int, budget: float) -> None:
-    aoc_poset(Context({}))  # loads the kernels
+    load_kernels()
     times = []
     for objects in (100_000, 1_000_000):
         context = inputs.zipf(objects, attributes)

@@ -35,7 +35,7 @@ def main(files: list[Path], random: bool, budget: float, limit: float) -> None:
     if not has_peer:
         click.echo("odis is missing, so only our times follow; pip install odis-python adds it")
     shapes = inputs.tables(_RANDOM)
-    for warm_up in _ours(inputs.uniform(9, 9, 0.5)).values():
+    for warm_up in _ours(inputs.uniform(900, 9, 0.5)).values():
         warm_up()
     ratios: dict[str, dict[str, float]] = {"count": {}, "named": {}}
     bounds: dict[str, set[str]] = {task: set() for task in ratios}

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 
 import aocstore
-from aocstore.builders import hermes
+from aocstore.builders import hermes, load_kernels
 from aocstore.builders.hermes import dense
 from aocstore.kernels import threads
 from aocstore.packed import Packed, word_count
@@ -100,9 +100,20 @@ def test_the_diagram_does_not_depend_on_the_number_of_threads(monkeypatch, route
     assert results[0] == results[1] == results[2]
 
 
-@pytest.mark.parametrize("width", [40, 300])
+@pytest.mark.parametrize("size", [31, 32, 33])
+def test_a_row_of_only_rare_attributes_tells_them_all_apart(size):
+    generator = np.random.default_rng(size)
+    cells = generator.random((400, 120)) < np.repeat([0.3, 0.0], [40, 80])
+    cells[200:] = generator.random((200, 120)) < np.repeat([0.0, 0.03], [40, 80])
+    cells[0] = np.arange(120) >= 120 - size
+    assert_as_defined("indices of rows", cells)
+
+
+@pytest.mark.parametrize("width", [20, 40, 70, 300])
 def test_routes_agree_when_groups_are_large_enough_to_be_split(width):
-    context = zipf(12_000, width)
+    cells = zipf(40_000, width).to_array()
+    cells[:30] = np.random.default_rng(0).random((30, width)) < np.linspace(0.1, 1, 30)[:, None]
+    context = aocstore.Context.from_array(cells)
     assert digest(build("indices of rows", context)) == digest(build("bits of rows", context))
 
 
@@ -116,7 +127,7 @@ def test_many_short_rows_take_the_sparse_route_although_they_are_packed(monkeypa
 def test_a_large_diagonal_gets_no_dense_matrix():
     names = list(map(str, range(100_000)))
     context = aocstore.Context({name: [name] for name in names})
-    aocstore.aoc_poset(aocstore.Context({}))
+    load_kernels()
     poset, peak = traced(lambda: aocstore.aoc_poset(context))
     assert (len(poset), poset.edge_count) == (100_000, 0)
     assert peak < 100_000**2 / 8 / 10

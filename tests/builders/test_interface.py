@@ -44,16 +44,16 @@ def test_threads_can_build_at_the_same_time():
         assert (poset.diagram.covers.items == alone.items).all()
 
 
-def test_the_first_build_loads_all_kernels_and_the_import_none():
+def test_load_kernels_loads_all_and_the_import_none():
     script = """
 import sys
 import aocstore
-from aocstore.builders import aoc_poset, kernels_loaded
+from aocstore.builders import aoc_poset, kernels_loaded, load_kernels
 
 assert not {"numpy", "numba"} & sys.modules.keys()
 empty = aocstore.Context({})
 assert not kernels_loaded(empty)
-aoc_poset(empty)
+load_kernels("hermes")
 assert kernels_loaded(empty)
 
 from numba.core.dispatcher import Dispatcher
@@ -68,6 +68,20 @@ assert {len(kernel.signatures) for kernel in kernels} == {1}
 for context in [uniform(9, 200, 0.5), uniform(300, 100, 0.01), zipf(30_000, 5000)]:
     aoc_poset(context)
 assert {len(kernel.signatures) for kernel in kernels} == {1}
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
+
+
+def test_a_build_loads_only_the_route_that_it_takes():
+    script = """
+from aocstore.builders import aoc_poset, kernels_loaded
+from aocstore.builders.hermes import dense, parents
+from scripts.benchmarks.inputs import uniform
+
+context = uniform(300, 30, 0.5)
+aoc_poset(context)
+assert kernels_loaded(context)
+assert dense._reduce.signatures and not parents._search.signatures
 """
     subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
 

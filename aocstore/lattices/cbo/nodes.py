@@ -1,14 +1,16 @@
 """A context made ready for the search, and single steps down its tree."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from aocstore.context import Context
-from aocstore.family import Family, Indices
+from aocstore.family import Family, Indices, Offsets
 from aocstore.kernels import bitsets, sparse
 from aocstore.lattices.cbo import tables
 from aocstore.lattices.cbo.state import Scratch
+
+_Array = TypeVar("_Array", Indices, Offsets)
 
 
 class Node(NamedTuple):
@@ -105,9 +107,9 @@ def scratch_for(node: Node) -> Scratch:
     )
 
 
-def writable(array: Indices) -> Indices:
+def writable(array: _Array) -> _Array:
     """Undo a read-only transport, which would make each kernel compile a second time."""
-    return np.require(array, requirements=["C", "W", "A"])
+    return array if array.flags.carray else array.copy()
 
 
 def descend(node: Node, candidate: int, min_support: int) -> Node | None:

@@ -6,6 +6,7 @@ import numpy as np
 
 from aocstore.context import Context
 from aocstore.family import Family
+from aocstore.kernels.allowance import allowance
 from aocstore.kernels.machine import BLOCK_WORDS
 from aocstore.kernels.threads import EFFORT
 from aocstore.lattices.batch import Batch, single
@@ -60,6 +61,7 @@ def batches(problem: Problem, task: Task) -> Iterator[Batch]:
 
 def load_kernels() -> None:
     """Compile or load all that the search needs, so that no later call waits for it."""
+    allowance.close()
     for matrix in (np.eye(2, 3), np.arange(128)[:, None] >> np.arange(7) & 1):
         problem = prepare(Context.from_array(matrix))
         sum(count(problem, split(problem, 1)[0]))
@@ -81,7 +83,7 @@ def _output(problem: Problem, concepts: int, items: int) -> Output:
         np.zeros(concepts + 1, np.int64),
         np.empty(items, np.int32),
         np.empty(concepts, np.int32),
-        np.require(problem.classes.starts, requirements=["W", "A"]),
+        writable(problem.classes.starts),
         writable(problem.classes.items),
         problem.longest_row,
     )
