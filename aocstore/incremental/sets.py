@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 Keys = AbstractSet[int]
 
@@ -77,6 +78,11 @@ def key_set(keys: Collection[int]) -> Keys:
     return frozenset(keys) if len(keys) <= NARROW else from_integer(_integer(keys))
 
 
+def from_array(keys: NDArray[np.integer[Any]]) -> Keys:
+    """Like `key_set`, with no Python step for each key of a wide set."""
+    return frozenset(keys.tolist()) if len(keys) <= NARROW else from_integer(_flagged(keys))
+
+
 def from_integer(value: int) -> Keys:
     size = value.bit_count()
     return Bits(value, size) if size > NARROW else frozenset(_positions(_packed(value)))
@@ -95,7 +101,10 @@ def highest(keys: Keys) -> int:
 def _integer(keys: Collection[int]) -> int:
     if type(keys) is Bits:
         return keys.value
-    positions = np.fromiter(keys, np.intp, len(keys))
+    return _flagged(np.fromiter(keys, np.intp, len(keys)))
+
+
+def _flagged(positions: NDArray[np.integer[Any]]) -> int:
     flags = np.zeros(positions.max(initial=0) + 1, np.bool_)
     flags[positions] = True
     return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")

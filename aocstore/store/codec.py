@@ -9,7 +9,7 @@ import numpy as np
 import orjson
 
 from aocstore.family import Family, offsets
-from aocstore.incremental.sets import EMPTY, NARROW, Bits, Keys, from_integer, key_set
+from aocstore.incremental.sets import EMPTY, NARROW, Bits, Keys, from_array, from_integer, key_set
 
 
 def to_json(values: Iterable[int] | Iterable[str]) -> str:
@@ -59,7 +59,7 @@ def family_to_blobs(family: Family) -> list[bytes]:
     flat = family.items.astype("<i4").tobytes()
     blobs = [flat[start:end] for start, end in pairwise((family.starts * 4).tolist())]
     for position in np.flatnonzero(family.sizes() > NARROW).tolist():
-        blobs[position] = to_blob(key_set(family.at(position).tolist()))
+        blobs[position] = to_blob(from_array(family.at(position)))
     return blobs
 
 

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aocstore.family import Family, Integers
-from aocstore.incremental.sets import NARROW, Bits, Keys, highest, key_set
+from aocstore.incremental.sets import NARROW, Bits, Keys, from_array, highest
 
 Posting = tuple[int, int, int, int]
 
@@ -91,7 +91,7 @@ def all_postings(keys: Integers, intents: Family, frequency: Integers) -> NDArra
     )
     others: list[Posting] = []
     for position in np.flatnonzero((sizes == 0) | (sizes > NARROW)).tolist():
-        intent = key_set(intents.at(position).tolist())
+        intent = from_array(intents.at(position))
         home = highest(intent) if intent else NO_ATTRIBUTE
         others += postings_of(int(keys[position]), intent, home)
     return np.concatenate(
