@@ -8,20 +8,18 @@ import orjson
 
 from aocstore.directory import tables
 from aocstore.directory.component import Requirement, alternatives
-from aocstore.directory.tables import EACH
 
-_REQUIRED_SERVICES = f"""
-    SELECT json_group_array(DISTINCT service) FROM {EACH} provision ON component = given.value
-    WHERE EXISTS (SELECT 1 FROM requirement WHERE name = service)"""
-_ALSO_PROVIDED = """
-    SELECT json_group_array(given.value) FROM json_each(?) given
-    WHERE EXISTS (SELECT 1 FROM provision WHERE service = given.value)"""
-_SIMPLE_DEPENDENTS = f"""
-    SELECT json_group_array(component) FROM {EACH} requirement
-    ON name = given.value AND choice = ''"""
-_CHOOSING_DEPENDENTS = f"""
-    SELECT json_array(json_group_array(json(choice)), json_group_array(component))
-    FROM {EACH} requirement ON name = given.value AND choice > ''"""
+_SHARED_NAMES = """
+    SELECT json_group_array(name) FROM (
+        SELECT DISTINCT service AS name FROM json_each(?1) CROSS JOIN provision ON component = value
+        WHERE EXISTS (SELECT 1 FROM requirement WHERE requirement.name = service)
+        UNION ALL SELECT value FROM json_each(?1)
+        WHERE EXISTS (SELECT 1 FROM provision WHERE service = value))"""
+_DEPENDENTS = """
+    SELECT json_group_array(component) FILTER (WHERE choice = ''),
+        json_group_array(component) FILTER (WHERE choice > ''),
+        json_group_array(json(choice)) FILTER (WHERE choice > '')
+    FROM json_each(?) CROSS JOIN requirement ON name = value"""
 _NEVER_SUPPLIED = """
     SELECT json_group_array(value) FROM json_each(?)
     WHERE value NOT IN (SELECT name FROM component)
@@ -81,17 +79,16 @@ class Removal:
 
     def _lost_names(self, wave: set[str]) -> set[str]:
         """Return the names that this wave supplied, and that nothing supplies any more."""
-        shared = set(tables.select_list(self._db, _REQUIRED_SERVICES, wave))
-        shared.update(tables.select_list(self._db, _ALSO_PROVIDED, wave))
+        shared = set(tables.select_list(self._db, _SHARED_NAMES, wave))
         return (wave - shared) | self._unsupplied(shared)
 
     def _dependents(self, lost: set[str]) -> set[str]:
-        broken = set(tables.select_list(self._db, _SIMPLE_DEPENDENTS, lost))
         self._lost |= lost
-        choices, dependents = tables.select_list(self._db, _CHOOSING_DEPENDENTS, lost)
+        texts = tables.select(self._db, _DEPENDENTS, lost).fetchone()
+        broken, choosers, choices = map(orjson.loads, texts)
         if others := set().union(*choices) - self._lost:
             self._lost.update(tables.select_list(self._db, _NEVER_SUPPLIED, others))
-        return broken.union(compress(dependents, map(self._lost.issuperset, choices)))
+        return {*broken, *compress(choosers, map(self._lost.issuperset, choices))}
 
     def _unsupplied(self, names: set[str]) -> set[str]:
         if unknown := names.difference(self._suppliers):

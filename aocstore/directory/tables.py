@@ -2,17 +2,15 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import attrgetter
 from typing import Any
 
 import orjson
 
-from aocstore.directory import schema
 from aocstore.directory.component import Component
 from aocstore.errors import UnknownNameError
 from aocstore.names import quoted
-from aocstore.store.sql import insert_rows
 
 EACH = "json_each(?) given CROSS JOIN"
 _DATA = f"""
@@ -97,35 +95,39 @@ def provided(db: sqlite3.Connection, components: Sequence[Component]) -> dict[st
 def replace_services(
     db: sqlite3.Connection, components: Sequence[Component], services: Mapping[str, list[str]]
 ) -> None:
-    """Rewrite what some components provide, and leave their requirements alone."""
-    sizes = [(len(services[one.name]) + len(one.tags), one.name) for one in components]
+    """Write what some components provide, and leave their requirements alone."""
+    sizes = ((len(services[one.name]) + len(one.tags), one.name) for one in components)
     db.executemany("UPDATE component SET size = ? WHERE name = ?", sizes)
     db.executemany("DELETE FROM provision WHERE component = ?", zip(services))
-    pairs = sorted((service, name) for name, provides in services.items() for service in provides)
-    insert_rows(db, schema.provision, list(chain.from_iterable(pairs)))
+    _insert_provisions(db, services)
 
 
 def index(
     db: sqlite3.Connection, components: Sequence[Component], services: Mapping[str, list[str]]
 ) -> None:
-    """Write the rows of some components, given all that each provides."""
-    sizes: list[str | int] = []
-    provisions: list[str] = []
-    requirements: list[str] = []
-    for name, _, requires, tags in components:
-        provides = services[name]
-        sizes += name, len(provides) + len(tags)
-        for service in provides:
-            provisions += service, name
+    """Write the rows of some components, given all that each provides.
+
+    One row to a statement is quickest here: with more, a foreign key makes SQLite keep a journal.
+    """
+    ordered = sorted(components, key=attrgetter("name"))  # Most indexes then grow at their ends.
+    if not is_empty(db):
+        db.executemany("DELETE FROM component WHERE name = ?", zip(services))
+    sizes = ((one.name, len(services[one.name]) + len(one.tags)) for one in ordered)
+    db.executemany("INSERT INTO component VALUES (?, ?)", sizes)
+    _insert_provisions(db, services)
+    db.executemany("INSERT INTO requirement VALUES (?, ?, ?)", _requirements(ordered))
+
+
+def _insert_provisions(db: sqlite3.Connection, services: Mapping[str, list[str]]) -> None:
+    pairs = ((service, name) for name, provides in services.items() for service in provides)
+    db.executemany("INSERT INTO provision VALUES (?, ?)", pairs)
+
+
+def _requirements(components: Iterable[Component]) -> Iterator[tuple[str, str, str]]:
+    for name, _, requires, _ in components:
         for needed in requires:
             if isinstance(needed, str):
-                requirements += needed, "", name
+                yield needed, "", name
             else:
                 choice = orjson.dumps(needed).decode()
-                for one in needed:
-                    requirements += one, choice, name
-    if not is_empty(db):
-        db.executemany("DELETE FROM component WHERE name = ?", zip(sizes[::2]))
-    insert_rows(db, schema.component, sizes)
-    insert_rows(db, schema.provision, provisions)
-    insert_rows(db, schema.requirement, requirements)
+                yield from ((one, choice, name) for one in needed)
