@@ -16,11 +16,12 @@ from aocstore.store.session import Session
 from aocstore.store.sql import DamagedOrderError
 
 BRIEF_NAMES, BRIEF_PARENTS = 3, 50
+_FEW_NAMES = 32  # which Python sorts sooner than SQLite sets up its sorter
 _CONCEPTS = "json_each(?) k CROSS JOIN concept c ON c.key = k.value"
 _BRIEFS = f"""
     SELECT c.key, c.id, size, attributes, objects,
-        iif(objects NOT BETWEEN 1 AND {MANY}, NULL, (SELECT json_group_array(name) FROM
-            (SELECT name FROM object WHERE concept = c.key ORDER BY name LIMIT {BRIEF_NAMES}))),
+        iif(objects BETWEEN 1 AND {_FEW_NAMES},
+            (SELECT json_group_array(name) FROM object WHERE concept = c.key), NULL),
         (SELECT json_group_array(p.id)
             FROM json_each(c.parents) j CROSS JOIN concept p ON p.key = j.value)
     FROM {_CONCEPTS}"""
@@ -110,7 +111,7 @@ def read(session: Session, keys: list[int]) -> dict[int, Brief]:
             raise DamagedOrderError("a concept cannot be decoded") from None
         briefs[key] = {
             "id": concept_id,
-            "own_objects": {"total": objects, "items": sorted(orjson.loads(names))}
+            "own_objects": {"total": objects, "items": sorted(orjson.loads(names))[:BRIEF_NAMES]}
             if names
             else pages.own_objects(session, key, objects, 0, BRIEF_NAMES),
             "own_attributes": pages.attributes(session, own, 0, BRIEF_NAMES),

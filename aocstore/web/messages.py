@@ -102,7 +102,8 @@ class Route(APIRoute):
         headers = {one.name: one.alias for one in self.dependant.header_params}
 
         async def handle(request: Request) -> Response:
-            query = parse_qsl(request.scope["query_string"].decode("latin-1"), True)
+            encoded = request.scope["query_string"].decode("latin-1")
+            query = parse_qsl(encoded, keep_blank_values=True) if encoded else []
             given: dict[str, Any] = {key: text for key, text in query if key not in headers}
             for name in lists:
                 given[name] = [text for key, text in query if key == name]
