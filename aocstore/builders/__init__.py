@@ -17,6 +17,8 @@ _loaded: dict[str, Callable[["Context"], "Diagram"]] = {}
 
 # Ceres leads on small, very sparse relations with two long sides, as it does in the Hermes paper.
 _CERES_SHORTER_SIDE, _CERES_DENSITY, _CERES_INCIDENCES = 500, 0.01, 120_000
+# It keeps its lead on larger ones while all lines are short, until Hermes's threads catch up.
+_EVEN_INCIDENCES, _EVEN_SIDES, _LONG_LINE, _SAMPLE = 1_200_000, 30, 0.01, 2_000
 
 ALGORITHMS = ("auto", *_MODULES)
 INDEPENDENT = ("hermes", "ceres", "pluton")
@@ -66,7 +68,23 @@ def kernels_loaded(context: "Context") -> bool:
 
 def _choose(context: "Context") -> str:
     """Pick the algorithm, which then picks its side, its kind of sets and its threads."""
-    height, width = len(context.objects), len(context.attributes)
-    most = min(_CERES_INCIDENCES, _CERES_DENSITY * height * width)
-    is_for_ceres = min(height, width) >= _CERES_SHORTER_SIDE and context.incidence_count <= most
-    return "ceres" if is_for_ceres else "hermes"
+    shorter, longer = sorted((len(context.objects), len(context.attributes)))
+    incidences = context.incidence_count
+    if shorter < _CERES_SHORTER_SIDE or incidences > _CERES_DENSITY * shorter * longer:
+        return "hermes"
+    if incidences <= _CERES_INCIDENCES:
+        return "ceres"
+    is_middling = incidences <= _EVEN_INCIDENCES and longer <= _EVEN_SIDES * shorter
+    return "ceres" if is_middling and not _has_long_line(context) else "hermes"
+
+
+def _has_long_line(context: "Context") -> bool:
+    """Tell whether one row or, going by a sample, one column has a large share of all crosses."""
+    import numpy as np
+
+    rows = context.rows
+    sample = rows.items[:: len(rows.items) // _SAMPLE]
+    return bool(
+        np.bincount(sample).max() > _LONG_LINE * len(sample)
+        or rows.sizes().max() > _LONG_LINE * len(rows.items)
+    )

@@ -116,22 +116,30 @@ def _take(
         new_starts[place + 1] = used
 
 
-def pair_counts(sets: Family, width: int) -> tuple[float, float]:
-    """Return the sum of the squared sizes of the sets, and the same for their transpose."""
-    return _pair_counts(*sets, np.zeros(width, np.int32))
+def has_shorter_transpose(sets: Family, width: int) -> bool:
+    """Compare the two sets that an incidence is in, by the mean logarithms of their sizes.
+
+    Unlike a plain mean, that is not swayed by a few very long sets, nor by many empty ones.
+    """
+    return _log_sizes(*sets, np.zeros(width, np.int32)) > 0
 
 
 @kernel
-def _pair_counts(starts: Offsets, items: Indices, supports: Indices) -> tuple[float, float]:
-    along = across = 0.0
+def _log_sizes(starts: Offsets, items: Indices, supports: Indices) -> int:
+    """Return the sum for the sets, less that for their transpose."""
+    total = 0
     for line in range(len(starts) - 1):
-        size = float(starts[line + 1] - starts[line])
-        along += size * size
+        total += _weighed(starts[line + 1] - starts[line])
     for at in range(len(items)):
         supports[np.uint32(items[at])] += 1
     for item in range(len(supports)):
-        across += float(supports[item]) * supports[item]
-    return along, across
+        total -= _weighed(supports[item])
+    return total
+
+
+@inlined
+def _weighed(size: int) -> int:
+    return size * highest(Word(size * size | 1))
 
 
 @inlined

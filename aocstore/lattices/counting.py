@@ -5,7 +5,7 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 
 from aocstore.context import Context
 from aocstore.errors import InputError
-from aocstore.lattices import cbo
+from aocstore.lattices import cbo, sides
 from aocstore.lattices.few import count_if_few
 from aocstore.lattices.progress import Tally
 from aocstore.lattices.search import Search
@@ -40,7 +40,7 @@ def count_concepts(
         for batch in search.batches():
             tally.add(len(batch.supports))
         return tally.total
-    problem = cbo.prepare(search.context, search.min_support)
+    problem = sides.for_counting(search.context, search.min_support)
     if executor is None or isinstance(executor, ThreadPoolExecutor):
         on_threads(cbo.count, lambda _, found: tally.add(found), problem, search.workers, executor)
     else:

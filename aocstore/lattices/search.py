@@ -10,7 +10,7 @@ from aocstore.errors import InputError
 from aocstore.family import Indices
 from aocstore.kernels.allowance import allowance
 from aocstore.kernels.threads import available_cpus
-from aocstore.lattices import ALGORITHMS, cbo, lindig, nextclosure
+from aocstore.lattices import ALGORITHMS, cbo, lindig, nextclosure, sides
 from aocstore.lattices.batch import Batch
 from aocstore.names import check_choice, check_count
 
@@ -57,9 +57,9 @@ class Search(NamedTuple):
         elif self.algorithm == "lindig":
             yield from (batch for batch, _ in lindig.batches(context, min_support))
         else:
-            problem = cbo.prepare(context, min_support)
+            problem, batches = sides.for_listing(context, min_support)
             for task in cbo.split(problem, 1):
-                yield from cbo.batches(problem, task)
+                yield from batches(problem, task)
 
 
 def positions(context: Context, attributes: Iterable[str]) -> Indices:

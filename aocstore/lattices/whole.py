@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from aocstore.context import Context
 from aocstore.errors import TooLargeError
-from aocstore.lattices import MAX_CONCEPTS, cbo, covers, lindig
+from aocstore.lattices import MAX_CONCEPTS, covers, lindig, sides
 from aocstore.lattices.batch import Batch, joined, joined_sets
 from aocstore.lattices.progress import Tally
 from aocstore.lattices.search import Search
@@ -45,8 +45,8 @@ def lattice(
         edges = joined_sets(parts)
         return covers.assemble(search.context, found.joined(), edges.owners(), edges.items)
     if search.algorithm == "cbo":
-        problem = cbo.prepare(search.context, search.min_support)
-        on_threads(cbo.batches, found.add, problem, search.workers)
+        problem, batches = sides.for_listing(search.context, search.min_support)
+        on_threads(batches, found.add, problem, search.workers)
     else:
         for batch in search.batches():
             found.add(0, batch)

@@ -10,7 +10,7 @@ from aocstore.builders import hermes
 from aocstore.family import Family
 from aocstore.kernels import threads
 from aocstore.kernels.bitsets import pack
-from aocstore.kernels.sparse import pair_counts
+from aocstore.kernels.sparse import has_shorter_transpose
 from aocstore.poset import Diagram
 from scripts.benchmarks.fingerprint import fingerprint
 from scripts.study.runs import least_cpu_time
@@ -45,8 +45,7 @@ def race(context: Context) -> Race:
         return hermes.by_bits(context.packed or pack(rows, width))
 
     def by_indices() -> Diagram:
-        in_rows, in_columns = pair_counts(rows, width)
-        return hermes.by_indices(rows, width, dual=in_columns < in_rows)
+        return hermes.by_indices(rows, width, dual=has_shorter_transpose(rows, width))
 
     with patch.object(threads, "available_cpus", return_value=1):
         runs = {BITS: least_cpu_time(by_bits), INDICES: least_cpu_time(by_indices)}

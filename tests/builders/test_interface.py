@@ -6,7 +6,10 @@ import pytest
 
 import aocstore
 from aocstore.builders import ALGORITHMS, INDEPENDENT
+from scripts.benchmarks import shapes
+from scripts.benchmarks.fingerprint import fingerprint
 from scripts.benchmarks.inputs import uniform, zipf
+from tests.builders.relations import arrays
 from tests.cases import CASES, DATA, EXPECTED, ROOT, needs_data
 from tests.oracle import digest
 
@@ -21,6 +24,20 @@ def test_every_algorithm_builds_a_known_order(algorithm):
 def test_an_unknown_algorithm_is_refused_with_the_choices(algorithm):
     with pytest.raises(aocstore.InputError, match="choose from auto, hermes"):
         aocstore.aoc_poset(aocstore.Context({}), algorithm)
+
+
+@pytest.mark.parametrize("shape", shapes.SHAPES)
+def test_the_builders_agree_on_structured_relations(shape):
+    for context in (shape(3000), shape(3000).transpose()):
+        posets = [aocstore.aoc_poset(context, algorithm) for algorithm in INDEPENDENT]
+        assert len({fingerprint(poset.diagram) for poset in posets}) == 1
+
+
+def test_auto_gives_a_middling_relation_to_ceres_only_if_its_lines_are_short():
+    even, skewed = shapes.blocks(20_000), zipf(20_000, 10_000)
+    for context, algorithm in [(even, "ceres"), (skewed, "hermes"), (skewed.transpose(), "hermes")]:
+        expected = aocstore.aoc_poset(context, algorithm).diagram
+        assert arrays(aocstore.aoc_poset(context).diagram) == arrays(expected)
 
 
 def test_a_mapping_is_not_a_context():

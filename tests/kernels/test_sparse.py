@@ -26,12 +26,17 @@ def test_clarification_numbers_the_different_sets_by_size(relation, largest_firs
 
 
 @given(relations(most=80))
-def test_transposition_and_pair_counts(relation):
+def test_transposition(relation):
     rows, width = relation
     columns = columns_of(rows, width)
     assert sparse.transpose(family(rows), width).lists() == columns
-    squares = tuple(sum(len(line) ** 2 for line in side) for side in (rows, columns))
-    assert sparse.pair_counts(family(rows), width) == squares
+
+
+def test_the_side_with_shorter_sets_is_told_despite_one_very_long_set():
+    rows = [[n % 40, 40 + n] for n in range(400)] + [list(range(440))]
+    rows += [[n % 40] for n in range(2000)]
+    assert not sparse.has_shorter_transpose(family(rows), 440)
+    assert sparse.has_shorter_transpose(family(columns_of(rows, 440)), len(rows))
 
 
 @given(relations(most=80), st.data())

@@ -111,12 +111,18 @@ def _intents_of_indices(
         start, support = used, extent_starts[group + 1] - extent_starts[group]
         if support:
             at = row_starts[extents[extent_starts[group]]]
-            while rows[at] < group:
-                if sparse.is_subset(extent_starts, extents, group, rows[at]):
-                    out[used] = rows[at]
+            end = sparse.seek(rows, at, row_starts[extents[extent_starts[group]] + 1], group)
+            # As in a hierarchy, the last candidate may bring all others with it.
+            has_all = (
+                end - at > 1
+                and sizes[rows[end - 1]] == end - at
+                and sparse.is_subset(extent_starts, extents, group, rows[end - 1])
+            )
+            for place in range(at, end):
+                if has_all or sparse.is_subset(extent_starts, extents, group, rows[place]):
+                    out[used] = rows[place]
                     used += 1
-                effort += support
-                at += 1
+            effort += support * (end - at)
         else:
             for other in range(group):
                 out[used] = other

@@ -127,8 +127,9 @@ def _search(
         found, unsure = _list_candidates(
             hits, count, signatures, starts, items, start, candidates, keys
         )
-        for at in range(Word(start), Word(start + size)):
-            places[Word(items[at])] = at
+        if unsure or size > _KEYED:
+            for at in range(Word(start), Word(start + size)):
+                places[Word(items[at])] = at
         if size <= _KEYED:
             _complete_keys(starts, items, start, size, places, candidates, unsure, keys)
             kept, compared = _maximal_keys(candidates[0], found, keys, out[used:])

@@ -49,10 +49,10 @@ def _closures(rows: Family, columns: Family) -> tuple[Family, Indices]:
     One that equals a row is left empty. That of an attribute without objects is cut down to it.
     """
     width = columns.length
-    homes = np.empty(width, np.int32)
+    homes, known = np.empty(width, np.int32), np.zeros(width, np.int32)
 
     def step(thread: int, first: int, last: int, sizes: Offsets, out: Indices) -> tuple[int, int]:
-        return _close(*rows, *columns, homes, first, last, sizes, out)
+        return _close(*rows, *columns, homes, known, first, last, sizes, out)
 
     threads = thread_count(len(rows.items) * 4)
     return collect(step, width, threads, largest=width, expected=4 * width), homes
@@ -65,12 +65,16 @@ def _close(
     column_starts: Offsets,
     column_items: Indices,
     homes: Indices,
+    known: Indices,
     first: int,
     last: int,
     sizes: Offsets,
     out: Indices,
 ) -> tuple[int, int]:
-    """Narrow each attribute's shortest row by its others. Only commoner attributes can stay."""
+    """Narrow each attribute's shortest row by its others. Only commoner attributes can stay.
+
+    `known` has the sizes of the closures that some thread has finished, which only saves time.
+    """
     used = effort = 0
     for attribute in range(first, last):
         if effort > EFFORT or used + len(homes) > len(out):
@@ -88,6 +92,10 @@ def _close(
                 break
             at, stop = starts[column_items[entry]], starts[column_items[entry] + 1]
             effort += end - used
+            # As in a hierarchy, the candidates may be the closure of the last, and start this row.
+            rarest, place = out[Word(end - 1)], min(at + end - used, stop) - 1
+            if known[Word(rarest)] == end - used and items[Word(place)] == rarest:
+                continue
             candidates, end = end, used
             for candidate in range(used, candidates):
                 item = out[Word(candidate)]
@@ -97,7 +105,7 @@ def _close(
                 end += found
                 at += found
         out[end] = attribute
-        size = end + 1 - used
+        size = known[attribute] = end + 1 - used
         effort += size
         homes[attribute] = attribute
         if top < bottom and size == starts[shortest + 1] - starts[shortest]:

@@ -13,6 +13,7 @@ from aocstore.lattices.covers.lookup import Index, find_set
 from aocstore.lattices.covers.workspace import Scratch, Table
 
 _REQUIRED = 1 << 32  # added to a count of attributes, to count the required ones beside it
+_LONG_ROW = 32  # times the intent, from which a row is searched rather than read
 
 
 @inlined
@@ -59,29 +60,35 @@ def by_rows(
 ) -> tuple[int, bool, int]:
     """Append the parents that visited objects witness, and tell whether there can be no more."""
     rows, tallies, marks, wanted = context.rows, scratch.tallies, scratch.marks, scratch.wanted
-    whole = 0
+    intent, whole = table.items[start : start + size], 0
     for place in range(size):
-        attribute = table.items[start + place]
+        attribute = intent[place]
         tallies[attribute] = 1 if scratch.is_open[place] else 1 + _REQUIRED
         marks[attribute] = bit(place)
         whole += tallies[attribute]
     count = effort = 0
     for number in range(visited):
         row, tally, signature = scratch.visited[number], 0, ZERO
-        for at in range(Word(rows.starts[row]), Word(rows.starts[row + 1])):
-            tally += tallies[Word(rows.items[at])]
-            signature |= marks[Word(rows.items[at])]
+        attributes = rows.items[rows.starts[row] : rows.starts[row + 1]]
+        if len(attributes) > _LONG_ROW * size:
+            attributes = wanted[: _intersect(intent, attributes, wanted)]
+        for at in range(len(attributes)):
+            tally += tallies[Word(attributes[at])]
+            signature |= marks[Word(attributes[at])]
         if 0 < whole - tally < _REQUIRED:
             count = _offer(rows, scratch, count, row, signature, size <= 64)
-        effort += rows.starts[row + 1] - rows.starts[row] + count
+        effort += len(attributes) + size + count
 
     most_frequent = 0
     for number in range(count):
         row, length, frequent = scratch.witnesses[number], 0, 0
-        for at in range(Word(rows.starts[row]), Word(rows.starts[row + 1])):
-            if tallies[Word(rows.items[at])]:
-                wanted[length] = rows.items[at]
-                frequent += context.lines[rows.items[at]] >= 0
+        attributes = rows.items[rows.starts[row] : rows.starts[row + 1]]
+        if len(attributes) > _LONG_ROW * size:
+            attributes = wanted[: _intersect(intent, attributes, wanted)]
+        for at in range(len(attributes)):
+            if tallies[Word(attributes[at])]:
+                frequent += context.lines[attributes[at]] >= 0
+                wanted[length] = attributes[at]
                 length += 1
         most_frequent = max(most_frequent, frequent)
         out[used] = find_set(table, wanted, 0, length)
@@ -89,7 +96,7 @@ def by_rows(
 
     length, has_pivot = 0, False
     for place in range(size):
-        attribute = table.items[start + place]
+        attribute = intent[place]
         tallies[attribute], marks[attribute] = 0, ZERO
         if context.lines[attribute] >= 0:
             wanted[length] = attribute
@@ -104,6 +111,17 @@ def by_rows(
         out[used] = parent
         used += 1
     return used, parent >= 0, effort
+
+
+@inlined
+def _intersect(intent: Indices, row: Indices, out: Indices) -> int:
+    """Write what a long row has of an intent, and return how much that is."""
+    at = length = 0
+    for place in range(len(intent)):
+        at = seek(row, at, len(row), intent[place])
+        out[Word(length)] = intent[place]
+        length += at < len(row) and row[Word(at)] == intent[place]
+    return length
 
 
 @inlined
