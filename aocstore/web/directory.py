@@ -1,5 +1,6 @@
 """The routes of the component directory."""
 
+import heapq
 from collections.abc import Callable, Sequence
 from typing import Any, NotRequired
 
@@ -120,8 +121,10 @@ def add_routes(api: APIRouter, service: Service) -> None:
         """The components that would break if this one went: directly, and in all."""
 
         def question() -> dict[str, Page[str]]:
-            broken = directory.impact(name)._asdict()
-            return {key: page(sorted(names), offset, limit) for key, names in broken.items()}
+            return {
+                key: {"total": len(names), "items": heapq.nsmallest(offset + limit, names)[offset:]}
+                for key, names in directory.impact(name)._asdict().items()
+            }
 
         return await ask(question)
 
