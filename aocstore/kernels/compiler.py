@@ -1,7 +1,7 @@
 """Numba's compiler, without the work that kernels do not need.
 
-Left alone, Numba optimises every function twice and makes machine code of it, and does so again in
-each caller. Here only a kernel is optimised, once, with all that it calls.
+Left alone, Numba optimises every function and makes machine code of it, and does so again in each
+caller. Here that happens only to a kernel, together with all that it calls.
 """
 
 from functools import cache
@@ -37,13 +37,7 @@ _IDLE_PASSES = {
 }
 
 
-class _KernelLibrary(_codegen.JITCodeLibrary):  # type: ignore[misc]
-    def _optimize_final_module(self) -> None:
-        passes, builder = self._codegen._module_pass_manager()
-        passes.run(self._final_module, builder)
-
-
-class _InlinedLibrary(_KernelLibrary):
+class _InlinedLibrary(_codegen.JITCodeLibrary):  # type: ignore[misc]
     def _optimize_final_module(self) -> None:
         pass
 
@@ -54,9 +48,8 @@ class _InlinedLibrary(_KernelLibrary):
 class Compiler(_compiler.CompilerBase):  # type: ignore[misc]
     def define_pipelines(self) -> list[Any]:
         state = self.state
-        library = _InlinedLibrary if state.flags.no_compile else _KernelLibrary
-        state.library = library(state.targetctx.codegen(), state.func_id.func_qualname)
-        state.library.enable_object_caching()
+        if state.flags.no_compile:
+            state.library = _InlinedLibrary(state.targetctx.codegen(), state.func_id.func_qualname)
         pipeline = _compiler.DefaultPassBuilder.define_nopython_pipeline(state)
         pipeline.passes = [step for step in pipeline.passes if step[0].name() not in _IDLE_PASSES]
         pipeline.finalize()

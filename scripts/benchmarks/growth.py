@@ -14,12 +14,13 @@ from scripts.benchmarks.timing import best_of
 
 @click.command(help=__doc__)
 @click.option("--attributes", default=50_000, show_default=True, help="How many to draw from.")
+@click.option("--exponent", default=1.0, show_default=True, help="Of the Zipf distribution.")
 @options.budget(2.0)
-def main(attributes: int, budget: float) -> None:
+def main(attributes: int, exponent: float, budget: float) -> None:
     load_kernels()
     times = []
     for objects in (100_000, 1_000_000):
-        context = inputs.zipf(objects, attributes)
+        context = inputs.zipf(objects, attributes, exponent)
         seconds, poset = best_of(partial(aoc_poset, context), budget)
         times.append(seconds)
         click.echo(f"{context} gives {poset} in {seconds * 1e3:,.1f} ms")

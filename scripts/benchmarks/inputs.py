@@ -49,11 +49,11 @@ def uniform(height: int, width: int, density: float) -> Context:
     return Context.from_array(np.random.default_rng(1).random((height, width)) < density)
 
 
-def zipf(height: int, width: int) -> Context:
-    """Give each object about 8 attributes, the nth of which has a chance proportional to 1/n."""
+def zipf(height: int, width: int, exponent: float = 1) -> Context:
+    """Give each object about 8 attributes, the nth with a chance proportional to 1/n**exponent."""
     generator = np.random.default_rng(1)
     owners = np.repeat(np.arange(height), 1 + generator.poisson(7.3, height))
-    weights = 1 / np.arange(1, width + 1)
+    weights = 1 / np.arange(1, width + 1) ** exponent
     drawn = generator.choice(width, len(owners), p=weights / weights.sum())
     used, items = np.unique(generator.permutation(width)[drawn], return_inverse=True)
     rows = Family.from_pairs(owners, items, height)
