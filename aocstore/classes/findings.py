@@ -111,7 +111,7 @@ def find(store: Store, finding_id: str, exclude: Iterable[str] = ()) -> Finding:
 def find_in(store: Store, hierarchy: Hierarchy, finding_id: str, exclude: Iterable[str]) -> Finding:
     classes, poset = included(hierarchy, exclude), store.poset()
     hidden = [each for each in dismissed(store) if each.id != finding_id]
-    for min_score in (MIN_SCORE, 1, 0):  # at a lower one, a finding may have more members
+    for min_score in (MIN_SCORE, 1, 0):  # the higher, the quicker
         for finding in _findings(poset, hierarchy, min_score, classes, hidden, finding_id):
             if finding.id == finding_id:
                 return finding
@@ -145,13 +145,15 @@ def _findings(
     hidden: list[Dismissal],
     wanted: str | None = None,
 ) -> list[Finding]:
-    """With an id as `wanted`, leave out most of the others."""
+    """With an id as `wanted`, leave out most others, and add those of any higher `min_score`."""
 
     def matters(copies: int, size: int) -> bool:
         return not min_score or (size >= MIN_SIZE and (copies - 1) * size >= min_score)
 
     alike: dict[object, list[Move]] = defaultdict(list)
-    for move in planning.moves(hierarchy, poset, classes, matters):
+    scores: dict[Move, int] = {}
+    for score, move in planning.moves(hierarchy, poset, classes, matters):
+        scores[move] = score
         holders = frozenset(node.name for node in move.copies)
         if min_score and _only_documents(move):
             continue
@@ -164,11 +166,13 @@ def _findings(
                 blockers = list(_blockers(move))
                 groups[key, not blockers].append((move, blockers))
     found = []
-    for group in groups.values():
-        names = sorted(name for move, _ in group for name in move.names)
-        copies = group[0][0].copies
-        if matters(len(copies), planning.total_size(copies[0], names)):
-            found.append(_merged(hierarchy, names, group))
+    for whole in groups.values():
+        for least in {scores[move] for move, _ in whole} if wanted else [0]:
+            group = [entry for entry in whole if scores[entry[0]] >= least]
+            names = sorted(name for move, _ in group for name in move.names)
+            copies = group[0][0].copies
+            if matters(len(copies), planning.total_size(copies[0], names)):
+                found.append(_merged(hierarchy, names, group))
     return sorted(found, key=lambda each: (-each.score, each.classes, each.members, each.kind))
 
 

@@ -14,8 +14,11 @@ def moves(
     poset: Poset,
     classes: dict[str, Node],
     matters: Callable[[int, int], bool],
-) -> Iterator[Move]:
-    """Yield the moves among `classes`. `matters` takes a number of copies and their size."""
+) -> Iterator[tuple[int, Move]]:
+    """Yield the moves among `classes`, each after the score of the copies that it comes from.
+
+    `matters` takes a number of copies and their size.
+    """
     for concept in poset:
         if concept.own_objects:
             yield from _subclass_moves(hierarchy, concept, classes, matters)
@@ -34,10 +37,11 @@ def moves(
         names = sorted(
             name for name, one in claims if all(node.attributes.get(name) == one for node in extent)
         )
-        if matters(len(extent), total_size(first, names)):
+        if matters(len(extent), size := total_size(first, names)):
             uses = {used for name in names for used in first.members[name].get("uses", ())}
             for unit in _units(first, names):
-                yield from _moves_of(hierarchy, unit, extent, uses - set(names))
+                for move in _moves_of(hierarchy, unit, extent, uses - set(names)):
+                    yield (len(extent) - 1) * size, move
 
 
 def total_size(node: Node, names: Sequence[str]) -> int:
@@ -128,7 +132,7 @@ def _subclass_moves(
     concept: Concept,
     classes: dict[str, Node],
     matters: Callable[[int, int], bool],
-) -> Iterator[Move]:
+) -> Iterator[tuple[int, Move]]:
     if len(concept.own_objects) < 2 and not concept.children:
         return
     taken = set()
@@ -149,5 +153,5 @@ def _subclass_moves(
             and node.bases == parent.bases
             and parent.attributes.items() <= node.attributes.items()
         ]
-        if heirs and matters(len(heirs) + 1, total_size(parent, list(members))):
-            yield Move(hierarchy, "subclass", sorted(members), heirs, parent)
+        if heirs and matters(len(heirs) + 1, size := total_size(parent, list(members))):
+            yield len(heirs) * size, Move(hierarchy, "subclass", sorted(members), heirs, parent)

@@ -151,13 +151,16 @@ def test_exclusion_drops_copies_but_not_subclasses(findings, store):
     assert finding.classes == ("p.m.A", "p.m.B") and not finding.safe
 
 
-def test_a_finding_is_found_though_smaller_copies_would_join_it(findings, store):
-    large = "    def f(s): return [" + "s.a, " * 20 + "]"
-    small = "    def g(s): return [" + "s.a, " * 5 + "]"
+@pytest.mark.parametrize("sizes", [(20, 5), (80, 40)])
+def test_a_finding_is_found_though_smaller_copies_would_join_it(findings, store, sizes):
+    large, small = (
+        f"    def {name}(s): return [" + "s.a, " * size + "]"
+        for name, size in zip("fg", sizes, strict=True)
+    )
     findings(f"class A:\n{large}\n{small}\nclass B(A):\n{large}\n{small}\nclass C:\n{large}\n")
-    shown = classes.suggest(store)
-    assert {("f",), ("f", "g")} == {f.members for f in shown + classes.suggest(store, 1)}
-    assert [classes.find(store, finding.id) for finding in shown] == shown
+    shown = {f for least in range(0, 400, 10) for f in classes.suggest(store, least)}
+    assert {("f",), ("f", "g")} == {f.members for f in shown if f.kind == "delete-override"}
+    assert {classes.find(store, finding.id) for finding in shown} == shown
 
 
 def test_a_dismissal_lasts_until_undone_or_another_class_joins(findings, store):
