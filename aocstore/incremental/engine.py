@@ -92,11 +92,7 @@ def parents_for(order: Order, intent: Keys) -> frozenset[int]:
 
 def children_for(order: Order, intent: Keys) -> list[Node]:
     """Return the minimal nodes whose intents strictly contain `intent`."""
-    return minimal(order, order.supersets(intent))
-
-
-def minimal(order: Order, below: list[int]) -> list[Node]:
-    """Return the minimal nodes among the supersets of some intent, given by their keys."""
+    below = order.supersets(intent)
     if len(below) > 1:
         below = list(compress(below, map(set(below).isdisjoint, order.parents_of(below))))
     return order.nodes(below) if below else []

@@ -1,4 +1,4 @@
-"""The neighbours of a concept as keys, and a page of them as briefs."""
+"""A page of concepts, each as a brief."""
 
 import struct
 from collections.abc import Collection
@@ -6,8 +6,6 @@ from collections.abc import Collection
 import orjson
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic reads only this one.
 
-from aocstore.incremental.order import Node
-from aocstore.incremental.sets import EMPTY
 from aocstore.store import pages
 from aocstore.store.codec import from_blob, to_json
 from aocstore.store.pages import MANY, Page
@@ -25,9 +23,6 @@ _BRIEFS = f"""
         (SELECT json_group_array(p.id)
             FROM json_each(c.parents) j CROSS JOIN concept p ON p.key = j.value)
     FROM {_CONCEPTS}"""
-_CHILDREN = f"""
-    SELECT json_group_array(c.key) FROM {_CONCEPTS}
-    WHERE instr(',' || substr(parents, 2, length(parents) - 2) || ',', ?)"""
 # The length of a list of attributes tells their number. That of a bitmap is odd, and does not.
 _SHORTLIST = f"""
     SELECT c.key, length(attributes) & 1 AS is_bitmap FROM {_CONCEPTS}
@@ -42,35 +37,6 @@ class Brief(TypedDict):
     own_attributes: Page[str]
     intent_size: int
     parents: list[int]
-
-
-def tops(session: Session) -> list[int]:
-    top = session.order.lookup(EMPTY)
-    return [top.key] if top else under_top(session)
-
-
-def under_top(session: Session) -> list[int]:
-    """Return the children of the empty intent, whether or not that is a concept."""
-    return session.order.roots() or _bottom(session)
-
-
-def _bottom(session: Session) -> list[int]:
-    return [BOTTOM] if session.order.bottom.attributes else []
-
-
-def parents(session: Session, node: Node) -> Collection[int]:
-    return session.childless() if node.key == BOTTOM else node.parents
-
-
-def children(session: Session, node: Node, below: list[int]) -> list[int]:
-    """Pick them from the supersets of the node's intent, unless that is empty."""
-    if not node.intent:
-        return [] if node.key == BOTTOM else under_top(session)
-    if len(below) > 1:
-        session.order.flush()
-        (text,) = session.db.execute(_CHILDREN, (to_json(below), f",{node.key},")).fetchone()
-        below = orjson.loads(text)
-    return below or _bottom(session)
 
 
 def shown(session: Session, keys: Collection[int], offset: int, limit: int) -> Collection[int]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from functools import cache
 from operator import sub
 from time import thread_time
-from typing import Literal, TypeVar, cast
+from typing import Literal, TypeVar
 
 import numpy as np
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic reads only this one.
@@ -13,13 +13,14 @@ from typing_extensions import TypedDict  # Before Python 3.12, pydantic reads on
 from aocstore.answers import Info
 from aocstore.errors import InputError, StorageError, TooLargeError
 from aocstore.incremental.order import Node
-from aocstore.incremental.sets import EMPTY, Keys, key_set
+from aocstore.incremental.sets import EMPTY, Keys
 from aocstore.names import check_count, check_name, checked, quoted
 from aocstore.store import briefs, edits, pages, queries
 from aocstore.store.briefs import Brief
 from aocstore.store.codec import family_from_json, to_json
 from aocstore.store.database import Database
 from aocstore.store.journal import ConceptImage
+from aocstore.store.neighbours import children_of, parents_of, place, tops
 from aocstore.store.pages import Page, page
 from aocstore.store.schema import BOTTOM
 from aocstore.store.session import Session
@@ -128,24 +129,24 @@ class Browser:
         """Return a page of `Store.find`."""
         wanted = checked(attributes, "attribute")
         _check_counts(offset, limit)
-        return self._read(lambda s: pages.extent(s, _intent_of(s, wanted), offset, limit))
+        return self._read(lambda s: pages.extent(s, queries.intent_of(s, wanted), offset, limit))
 
     def narrowings(self, attributes: Iterable[str], limit: int = 100) -> Page[Count]:
         """Count the attributes that some but not all of the matches have, the most common first."""
         wanted = checked(attributes, "attribute")
         _check_counts(limit)
-        return self._read(lambda s: _narrowings(s, _intent_of(s, wanted), limit))
+        return self._read(lambda s: _narrowings(s, queries.intent_of(s, wanted), limit))
 
     def tops(self, offset: int = 0, limit: int = 100) -> Page[Brief]:
         """Return a page of the concepts with no parent."""
         _check_counts(offset, limit)
-        return self._read(lambda s: self._briefs(s, briefs.tops(s), offset, limit))
+        return self._read(lambda s: self._briefs(s, tops(s), offset, limit))
 
     def classify(self, attributes: Iterable[str], limit: int = 100) -> Place:
         """Like `Store.classify`, with at most `limit` items in each list."""
 
         def query(session: Session) -> Place:
-            node, parents, children, unknown = _place(session, row)
+            node, parents, children, unknown = place(session, row)
             return {
                 "revision": session.revision,
                 "concept": self._described(session, [node.key])[0] if node else None,
@@ -176,11 +177,13 @@ class Browser:
             node = queries.require_concept(session, concept_id)
             below = session.order.supersets(node.intent) if node.intent else []
             if node.intent:
-                extent = page(sorted(pages.objects_of(session, [node.key, *below])), offset, limit)
+                extent = page(
+                    sorted(queries.objects_of(session, [node.key, *below])), offset, limit
+                )
             else:
                 extent = pages.extent(session, None if node.key == BOTTOM else EMPTY, offset, limit)
             is_all_own = extent["total"] == node.objects
-            parents, children = briefs.parents(session, node), briefs.children(session, node, below)
+            parents, children = parents_of(session, node), children_of(session, node, below)
             upper = briefs.shown(session, parents, parents_offset, neighbours)
             lower = briefs.shown(session, children, children_offset, neighbours)
             both = self._described(session, [*upper, *lower])
@@ -220,20 +223,6 @@ class Browser:
             raise DamagedOrderError("a concept is missing") from None
 
 
-def _place(
-    session: Session, row: list[str]
-) -> tuple[Node | None, Collection[int], list[int], Collection[str]]:
-    """Like `queries.place`, with keys for neighbours, which a general row has thousands of."""
-    intent = _intent_of(session, row)
-    if intent and (node := session.order.lookup(intent)):
-        below = session.order.supersets(intent)
-        return node, node.parents, briefs.children(session, node, below), ()
-    if not row:
-        return session.order.lookup(EMPTY), (), briefs.under_top(session), ()
-    node, parents, children, unknown = queries.place(session, row)
-    return node, [one.key for one in parents], [one.key for one in children], unknown
-
-
 def _check_counts(*numbers: int) -> None:
     for number in numbers:
         if type(number) is not int or not 0 <= number < 2**63:  # a tenth of the full check's time
@@ -265,12 +254,6 @@ def _concept_id(session: Session, kind: str, name: str) -> int:
     if kind == "object":
         return session.order.nodes([edits.require_object(session, name).concept])[0].id
     return queries.introducer(session, edits.require_attribute(session, name)).id
-
-
-def _intent_of(session: Session, attributes: list[str]) -> Keys | None:
-    """Return their keys, or None if one is unknown, so that no object has them all."""
-    keys = session.attributes.keys(attributes)
-    return None if None in keys else key_set(cast(list[int], keys))
 
 
 def _narrowings(session: Session, intent: Keys | None, limit: int) -> Page[Count]:

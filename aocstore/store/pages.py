@@ -10,7 +10,6 @@ from typing_extensions import TypedDict  # Before Python 3.12, pydantic reads on
 from aocstore.incremental.order import Node
 from aocstore.incremental.sets import Keys
 from aocstore.store import queries
-from aocstore.store.codec import to_json
 from aocstore.store.schema import BOTTOM
 from aocstore.store.session import Session
 
@@ -36,11 +35,6 @@ def extent(session: Session, wanted: Keys | None, offset: int, limit: int) -> Pa
     if wanted:
         return page(sorted(queries.objects_with(session, wanted)), offset, limit)
     return _all_names(session, "object", offset, limit)
-
-
-def objects_of(session: Session, keys: list[int]) -> list[str]:
-    query = "SELECT name FROM json_each(?) j CROSS JOIN object ON concept = j.value"
-    return queries.select_names(session, query, to_json(keys))
 
 
 def own_objects(session: Session, key: int, total: int, offset: int, limit: int) -> Page[str]:

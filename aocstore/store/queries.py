@@ -1,17 +1,17 @@
 """Questions that the indexes answer without reading the whole order."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from functools import cached_property
 from typing import NamedTuple, TypeVar, cast
 
 import orjson
 
 from aocstore.errors import StaleError, UnknownNameError
-from aocstore.incremental.engine import children_for, minimal, parents_for
 from aocstore.incremental.order import Node
-from aocstore.incremental.sets import EMPTY, Bits, Keys, key_set
+from aocstore.incremental.sets import Bits, Keys, key_set
 from aocstore.names import is_integer, quoted
 from aocstore.poset import Concept
+from aocstore.store import neighbours
 from aocstore.store.codec import to_json
 from aocstore.store.database import Database
 from aocstore.store.schema import BOTTOM
@@ -66,7 +66,7 @@ class StoredConcept(Concept):
 
     @cached_property
     def own_objects(self) -> frozenset[str]:
-        return self._read(lambda session, node: frozenset(_objects_of(session, [node.key])))
+        return self._read(lambda session, node: frozenset(objects_of(session, [node.key])))
 
     @cached_property
     def extent(self) -> frozenset[str]:
@@ -74,11 +74,15 @@ class StoredConcept(Concept):
 
     @cached_property
     def parents(self) -> tuple[Concept, ...]:
-        return self._read(lambda s, node: concepts(self._database, s, parents(s, node)))
+        return self._read(
+            lambda s, node: concepts(self._database, s, neighbours.parents_of(s, node))
+        )
 
     @cached_property
     def children(self) -> tuple[Concept, ...]:
-        return self._read(lambda s, node: concepts(self._database, s, children(s, node)))
+        return self._read(
+            lambda s, node: concepts(self._database, s, neighbours.children_of(s, node))
+        )
 
     def _read(self, field: Callable[[Session, Node], T]) -> T:
         def query(session: Session) -> T:
@@ -99,7 +103,7 @@ def looked_up(database: Database, session: Session, node: Node) -> Concept:
     fields["intent"] = intent(session, node)
     fields["own_attributes"] = _own_attributes(session, node)
     if node.objects <= _SMALL_EXTENT:
-        fields["own_objects"] = frozenset(_objects_of(session, [node.key]))
+        fields["own_objects"] = frozenset(objects_of(session, [node.key]))
         if _has_few_below(session, node):
             extent = _extent(session, node, limit=_MOST_UNASKED)
             if len(extent) < _MOST_UNASKED:
@@ -115,8 +119,8 @@ def _has_few_below(session: Session, node: Node) -> bool:
     return narrow and attributes.weight(attributes.rarest(node.intent)) <= _SMALL_WEIGHT
 
 
-def concepts(database: Database, session: Session, nodes: Iterable[Node]) -> tuple[Concept, ...]:
-    ordered = sorted(nodes, key=lambda node: node.id)
+def concepts(database: Database, session: Session, keys: Collection[int]) -> tuple[Concept, ...]:
+    ordered = sorted(session.order.nodes(keys), key=lambda node: node.id)
     return tuple([StoredConcept(database, session, node) for node in ordered])
 
 
@@ -132,16 +136,10 @@ def introducer(session: Session, attribute: int) -> Node:
     return next(iter(nodes), None) or session.order.bottom
 
 
-def top_nodes(session: Session) -> list[Node]:
-    order = session.order
-    top = order.lookup(EMPTY)
-    return [top] if top else order.nodes(order.roots()) or _bottom(session)
-
-
 def objects_with(session: Session, attributes: Keys, limit: int | None = None) -> list[str]:
     if not attributes:
         return select_names(session, "SELECT name FROM object", limit=limit)
-    return _objects_of(session, keys_with(session, attributes), limit)
+    return objects_of(session, keys_with(session, attributes), limit)
 
 
 def keys_with(session: Session, attributes: Keys) -> list[int]:
@@ -152,31 +150,18 @@ def keys_with(session: Session, attributes: Keys) -> list[int]:
 
 
 def find(session: Session, attributes: list[str]) -> list[str]:
-    keys = session.attributes.keys(attributes)
-    return [] if None in keys else sorted(objects_with(session, key_set(cast(list[int], keys))))
+    wanted = intent_of(session, attributes)
+    return [] if wanted is None else sorted(objects_with(session, wanted))
 
 
-def place(
-    session: Session, attributes: list[str]
-) -> tuple[Node | None, list[Node], list[Node], frozenset[str]]:
-    """Return the fields of a `Placement`, as nodes."""
-    order = session.order
+def intent_of(session: Session, attributes: list[str]) -> Keys | None:
+    """Return their keys, or None if one is unknown, so that no object has them all."""
     keys = session.attributes.keys(attributes)
-    unknown = frozenset(name for name, key in zip(attributes, keys, strict=True) if key is None)
-    row = key_set([key for key in keys if key is not None])
-    node = order.lookup(row)
-    if not node and _bottom(session) and order.bottom.attributes <= row:
-        node = order.bottom if len(row) == session.attributes.count() else None
-    if node and unknown:
-        return None, [node], [], unknown
-    if node:
-        return node, parents(session, node), children(session, node), unknown
-    below = [] if unknown else children_for(order, row) or _bottom(session)
-    return None, order.nodes(parents_for(order, row)), below, unknown
+    return None if None in keys else key_set(cast(list[int], keys))
 
 
 def classify(database: Database, session: Session, attributes: list[str]) -> Placement:
-    node, above, below, unknown = place(session, attributes)
+    node, above, below, unknown = neighbours.place(session, attributes)
     return Placement(
         StoredConcept(database, session, node) if node else None,
         concepts(database, session, above),
@@ -195,7 +180,7 @@ def _own_attributes(session: Session, node: Node) -> frozenset[str]:
     return frozenset(session.attributes.names(node.attributes))
 
 
-def _objects_of(session: Session, keys: list[int], limit: int | None = None) -> list[str]:
+def objects_of(session: Session, keys: list[int], limit: int | None = None) -> list[str]:
     query = "SELECT name FROM json_each(?) j CROSS JOIN object ON concept = j.value"
     return select_names(session, query, to_json(keys), limit=limit) if keys else []
 
@@ -215,25 +200,3 @@ def select_names(
 
 def _extent(session: Session, node: Node, limit: int | None = None) -> frozenset[str]:
     return frozenset(() if node.key == BOTTOM else objects_with(session, node.intent, limit))
-
-
-def parents(session: Session, node: Node) -> list[Node]:
-    return session.order.nodes(session.childless() if node.key == BOTTOM else node.parents)
-
-
-def children(session: Session, node: Node) -> list[Node]:
-    if node.key == BOTTOM:
-        return []
-    return children_for(session.order, node.intent) or _bottom(session)
-
-
-def children_and_extent(session: Session, node: Node) -> tuple[list[Node], list[str]]:
-    """Give both from one search. The intent must be neither empty nor that of the bottom."""
-    below = session.order.supersets(node.intent)
-    extent = _objects_of(session, [node.key, *below])
-    return minimal(session.order, below) or _bottom(session), extent
-
-
-def _bottom(session: Session) -> list[Node]:
-    bottom = session.order.bottom
-    return [bottom] if bottom.attributes else []

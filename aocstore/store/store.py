@@ -15,7 +15,7 @@ from aocstore.errors import InputError
 from aocstore.incremental.order import Node
 from aocstore.names import check_count, check_name, check_path, checked, encode_data, quoted
 from aocstore.poset import Concept, Poset
-from aocstore.store import backup, bulk, columns, edits, log, queries, snapshot, verify
+from aocstore.store import backup, bulk, columns, edits, log, neighbours, queries, snapshot, verify
 from aocstore.store.browser import Browser
 from aocstore.store.change import Change
 from aocstore.store.database import Database
@@ -256,7 +256,7 @@ class Store:
 
     def top_concepts(self) -> tuple[Concept, ...]:
         """Return the concepts with no parent."""
-        return self._read(lambda s: queries.concepts(self._database, s, queries.top_nodes(s)))
+        return self._read(lambda s: queries.concepts(self._database, s, neighbours.tops(s)))
 
     def _concept(self, locate: Callable[[Session], Node]) -> Concept:
         return self._read(lambda s: queries.looked_up(self._database, s, locate(s)))
