@@ -1,7 +1,8 @@
 """Best-of-N timing, which is the steadiest figure on a shared machine."""
 
+import resource
 from collections.abc import Callable
-from time import perf_counter
+from time import perf_counter, process_time
 from typing import Generic, NamedTuple, TypeVar
 
 Result = TypeVar("Result")
@@ -12,6 +13,12 @@ _MOST_REPEATS = 200
 class Timed(NamedTuple, Generic[Result]):
     seconds: float
     result: Result
+
+
+def cpu_time() -> float:
+    """Count this process and its children that have ended."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return process_time() + children.ru_utime + children.ru_stime
 
 
 def best_of(

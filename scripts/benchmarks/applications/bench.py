@@ -3,7 +3,6 @@
 import ctypes
 import gc
 import json
-import resource
 import socket
 import sqlite3
 import subprocess
@@ -13,7 +12,7 @@ from functools import cached_property, partial
 from http.client import HTTPResponse
 from itertools import count
 from pathlib import Path
-from time import clock_gettime, process_time, sleep
+from time import clock_gettime, sleep
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
@@ -22,6 +21,7 @@ import click
 import aocstore
 from scripts.benchmarks.floor import AOCSTORE, IMPORTS
 from scripts.benchmarks.service import EMPTY_SERVER, Server, request, serving
+from scripts.benchmarks.timing import cpu_time
 
 Run = Callable[[], object]
 
@@ -140,7 +140,7 @@ class Bench(ExitStack):
 
     def _best(self, run: Run, before: Run, clock: Callable[[], float] | None = None) -> float:
         """A commit of another connection comes before each repeat, and empties all caches."""
-        clock, times = clock or _cpu_time, list[float]()
+        clock, times = clock or cpu_time, list[float]()
         while len(times) < _MOST_REPEATS and sum(times) < (
             _LONG_SECONDS if len(times) < _FEWEST_REPEATS else self._budget
         ):
@@ -158,11 +158,6 @@ class Bench(ExitStack):
 
 def _run(command: list[str]) -> None:
     subprocess.run(command, check=True, capture_output=True)
-
-
-def _cpu_time() -> float:
-    children = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return process_time() + children.ru_utime + children.ru_stime
 
 
 def _line(job: Job, way: str, ours: float, plain: float) -> None:

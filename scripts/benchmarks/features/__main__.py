@@ -1,13 +1,11 @@
 """Time each feature beside the plain work that it must do, in CPU time, best of some repeats."""
 
 import gc
-import resource
 from collections.abc import Callable
 from fnmatch import fnmatchcase
 from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import process_time
 
 import click
 
@@ -17,6 +15,7 @@ from scripts.benchmarks.features.plain import Work
 from scripts.benchmarks.features.subject import Subject, communities
 from scripts.benchmarks.features.table import FEATURES
 from scripts.benchmarks.inputs import uniform
+from scripts.benchmarks.timing import cpu_time
 
 _GAP = 3
 _NOTICEABLE = 0.005  # seconds
@@ -76,16 +75,11 @@ def _best(subject: Subject, budget: float, work: Work) -> float:
             run = work(subject)
             gc.collect()
             gc.freeze()  # or collections would walk the prepared inputs
-            start = _cpu_time()
+            start = cpu_time()
             result = run()
-            times.append(_cpu_time() - start)
+            times.append(cpu_time() - start)
             del result
     return min(times)
-
-
-def _cpu_time() -> float:
-    children = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return process_time() + children.ru_utime + children.ru_stime
 
 
 if __name__ == "__main__":
