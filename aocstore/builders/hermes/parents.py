@@ -161,7 +161,7 @@ def _scan(
     runs: Indices,
     first: int,
     last: int,
-    bin_starts: Offsets,
+    bin_starts: Indices,
     signatures: Words,
     concept: int,
     hits: Offsets,
