@@ -10,6 +10,7 @@ from aocstore.packed import Words, word_count
 
 _WORDS_PER_OBJECT = 8  # a column whose bits would take more is rare
 _RUN_EFFORT = 2**18  # words in the arrays for one run of extents
+_OBJECTS_PER_EFFORT = 4  # so that a run lists at most a million
 _LEAST_EFFORT = 32  # for one extent
 
 
@@ -47,8 +48,11 @@ class ExtentRuns:
         self._frequent = BitColumns.of(columns, height, self._words)
         self._places, self._values = _occupied_words(columns, self._words)
         self._firsts = self._places.searchsorted(np.arange(columns.length + 1) * self._words)
-        lengths = np.append(np.diff(self._firsts)[self._ranks[intents.items]], self._words)
-        efforts = np.minimum.reduceat(lengths, intents.starts[:-1]) * (intents.sizes() + 1)
+        ranks = np.append(self._ranks[intents.items], self._ranks[-1])
+        rarest = np.minimum.reduceat(ranks, intents.starts[:-1])
+        rarest[intents.sizes() == 0] = self._ranks[-1]
+        efforts = np.diff(self._firsts)[rarest] * (intents.sizes() + 1)
+        efforts += columns.sizes()[rarest] // _OBJECTS_PER_EFFORT
         self._efforts = offsets(efforts + _LEAST_EFFORT)
 
     def __iter__(self) -> Iterator[Family]:

@@ -1,7 +1,7 @@
 """A family of integer sets in two flat arrays: the sparse form of rows, columns and edges."""
 
-from collections.abc import Collection, Sequence
-from itertools import chain, pairwise
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain, count, pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -26,6 +26,14 @@ def ranges(firsts: Integers, starts: Offsets) -> Integers:
     numbers = np.repeat(firsts - starts[:-1], np.diff(starts))
     numbers += np.arange(len(numbers))
     return numbers
+
+
+def kinds(values: list[bytes]) -> tuple[Integers, Integers]:
+    """Return where each distinct value first occurs, and which of them each value is."""
+    seen: dict[bytes, int] = {}
+    first = np.fromiter(map(seen.setdefault, values, count()), np.intp, len(values))
+    is_first = first == np.arange(len(values))
+    return np.flatnonzero(is_first), (np.cumsum(is_first) - 1)[first]
 
 
 class Family(NamedTuple):
@@ -105,6 +113,18 @@ class Family(NamedTuple):
         """Return these sets followed by those of `other`."""
         starts = np.concatenate([self.starts, other.starts[1:] + self.starts[-1]])
         return type(self)(starts, np.concatenate([self.items, other.items]))
+
+    def blocks(self, size: int) -> Iterator[Self]:
+        """Yield consecutive sets, about `size` items at a time."""
+        cuts = np.unique(self.starts[:-1].searchsorted(np.arange(0, len(self.items) + 1, size)))
+        for first, end in pairwise([*cuts.tolist(), self.length]):
+            starts = self.starts[first : end + 1]
+            yield type(self)(starts - starts[0], self.items[starts[0] : starts[-1]])
+
+    def kinds(self) -> tuple[Integers, Integers]:
+        """Return where each distinct set first occurs, and which of them each set is."""
+        flat, bounds = self.items.tobytes(), (self.items.itemsize * self.starts).tolist()
+        return kinds([flat[start:end] for start, end in pairwise(bounds)])
 
     def lists(self) -> list[list[int]]:
         items = self.items.tolist()

@@ -12,7 +12,7 @@ Reader = Callable[[int], frozenset[str]]
 
 _NO_NAMES: frozenset[str] = frozenset()
 _AHEAD = 4096  # names
-_STRIDE = 16  # steps of at most this many sets, or names, count as a walk
+_STRIDE = 16  # a caller that skips at most this many names or extents still counts as walking
 _WALK = 4  # steps of a walk after which its extents are worked out in runs
 
 
@@ -41,7 +41,8 @@ class Intersections:
     """Works out the extents of some concepts singly, or ahead in runs for a caller that walks."""
 
     def __init__(self, context: Context, positions: Integers, intents: Family) -> None:
-        self._context, self._intents = context, intents.take(positions)
+        """`intents` give the extents of the concepts at `positions`. Any other has no objects."""
+        self._context, self._intents = context, intents
         self._ranks = dict(zip(positions.tolist(), count()))
         self._previous, self._steps = -1, 0
         self._run: tuple[range, list[int], list[str]] = range(0), [], []

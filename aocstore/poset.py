@@ -250,7 +250,18 @@ class Poset:
 
     def extent_runs(self) -> Iterator[Family]:
         """Yield the extents of all concepts, some at a time, as their total can be quadratic."""
-        return iter(ExtentRuns(self.context.columns, len(self.context.objects), self.intents))
+        return iter(ExtentRuns(self.context.columns, len(self.context.objects), self._generators()))
+
+    def _generators(self) -> Family:
+        """For each concept, some attributes that give its extent. Intents can be far larger."""
+        if self._given_intents is not None:
+            return self._given_intents
+        objects, attributes = self.diagram.object_concepts, self.diagram.attribute_concepts
+        sources = np.empty(len(self), np.int64)
+        sources[objects] = np.arange(len(objects))
+        sources[attributes] = np.arange(len(attributes)) + len(objects)
+        singles = Family(np.arange(len(attributes) + 1), np.arange(len(attributes), dtype=np.int32))
+        return self.context.rows.joined(singles).take(sources)
 
     @cached_property
     def _extent_at(self) -> naming.Reader:
@@ -264,7 +275,7 @@ class Poset:
         placed = np.flatnonzero(self.diagram.attribute_concepts >= 0)
         sources[self.diagram.attribute_concepts[placed]] = placed
         others = np.flatnonzero(sources == lines.length - 1)
-        rest = naming.Intersections(context, others, self.intents)
+        rest = naming.Intersections(context, others, self._generators().take(others))
         return naming.set_reader(lines.take(sources), context.object_names, rest.at)
 
     def _leaves(self) -> Integers:

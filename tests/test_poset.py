@@ -93,3 +93,10 @@ def test_extents_are_the_same_on_a_walk_and_singly(monkeypatch, build, effort):
 def test_a_walked_poset_can_be_pickled():
     poset = chain()
     assert described(poset) == described(pickle.loads(pickle.dumps(poset)))
+
+
+def test_an_extent_needs_no_intents():
+    """Their total can be quadratic in the number of attributes."""
+    poset = aocstore.aoc_poset(Context({"g": ["a"], "h": ["a", "b"], "k": ["b", "c"]}, ["z"]))
+    assert [len(concept.extent) for concept in poset].count(2) == 2
+    assert "intents" not in vars(poset)

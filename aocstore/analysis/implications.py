@@ -68,7 +68,7 @@ def implications(
     fields = names[premises].tolist(), names[conclusions].tolist(), supports[premises].tolist()
     members = names[shared.items].tolist()
     return Implications(
-        list(map(tuple.__new__, repeat(Rule), zip(*fields, strict=True))),  # at a third of the cost
+        list(map(tuple.__new__, repeat(Rule), zip(*fields, strict=True))),  # spares `Rule.__new__`
         sorted(tuple(members[start:end]) for start, end in pairwise(shared.starts.tolist())),
         names[(supports == height) & (supports > 0)].tolist(),
         names[supports == 0].tolist(),

@@ -1,7 +1,5 @@
 """Smaller contexts with the same lattice (Ganter and Wille, Formal Concept Analysis, 1.2)."""
 
-from itertools import pairwise
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -25,7 +23,7 @@ def clarify(context: Context) -> Context:
     >>> clarify(Context({"duck": ["a", "b"], "swan": ["a", "b"], "owl": []})).objects
     ('duck', 'owl')
     """
-    return _part(context, _firsts(check_context(context).rows), _firsts(context.columns))
+    return _part(context, check_context(context).rows.kinds()[0], context.columns.kinds()[0])
 
 
 @no_collections()
@@ -39,13 +37,6 @@ def reduce(context: Context) -> Context:
     attributes = np.sort(poset.own_attribute_positions.firsts())
     clarified = poset.with_attributes(attributes)
     return _part(context, _needed_objects(clarified), attributes[_needed_attributes(clarified)])
-
-
-def _firsts(lines: Family) -> Integers:
-    flat, firsts = lines.items.tobytes(), dict[bytes, int]()
-    for position, (start, end) in enumerate(pairwise((4 * lines.starts).tolist())):
-        firsts.setdefault(flat[start:end], position)
-    return np.fromiter(firsts.values(), np.int64, len(firsts))
 
 
 def _needed_objects(poset: Poset) -> Integers:

@@ -1,12 +1,10 @@
 """Ares: the store's incremental engine, fed one object at a time in memory. Needs no kernels."""
 
-from itertools import count, pairwise
-
 import numpy as np
 
 from aocstore.collector import no_collections
 from aocstore.context import Context
-from aocstore.family import Family, Integers
+from aocstore.family import Family, Integers, kinds
 from aocstore.incremental.engine import add_row
 from aocstore.incremental.memory import MemoryOrder
 from aocstore.incremental.sets import key_set
@@ -32,24 +30,15 @@ def build(context: Context) -> Diagram:
 
 
 def _distinct_rows(rows: Family) -> tuple[Family, Integers]:
-    flat = rows.items.tobytes()
-    firsts, kinds = _kinds([flat[start:end] for start, end in pairwise((4 * rows.starts).tolist())])
-    return rows.take(firsts), kinds
+    firsts, which = rows.kinds()
+    return rows.take(firsts), which
 
 
 def _distinct_lines(lines: Words) -> tuple[Family, Integers]:
-    firsts, kinds = _kinds(lines.view(f"V{lines[0].nbytes}").ravel().tolist())
+    firsts, which = kinds(lines.view(f"V{lines[0].nbytes}").ravel().tolist())
     cells = np.unpackbits(lines[firsts].view(np.uint8), axis=1, bitorder="little")
     owners, items = np.divmod(np.flatnonzero(cells.view(np.bool_)), cells.shape[1])
-    return Family.from_pairs(owners, items, len(firsts)), kinds
-
-
-def _kinds(values: list[bytes]) -> tuple[Integers, Integers]:
-    """Return where each distinct value first occurs, and which of them each value is."""
-    seen: dict[bytes, int] = {}
-    first = np.fromiter(map(seen.setdefault, values, count()), np.intp, len(values))
-    is_first = first == np.arange(len(values))
-    return np.flatnonzero(is_first), (np.cumsum(is_first) - 1)[first]
+    return Family.from_pairs(owners, items, len(firsts)), which
 
 
 def _turns(rows: Family, support: Integers) -> Integers:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aocstore.context import Names
-from aocstore.family import Family
+from aocstore.family import Family, Integers
 from aocstore.poset import Poset
 
 LEGEND = (
@@ -15,7 +15,7 @@ LEGEND = (
     "concepts above it and the objects of all below it. Edges lead from child to parent."
 )
 
-_BLOCK = 4096  # sets that are named at once
+_BLOCK = 2**15  # names at a time
 
 
 class _Side:
@@ -28,7 +28,7 @@ class _Side:
         self._separator = separator
 
     def each(self, sets: Family) -> Iterator[str]:
-        return _joined(sets.renamed(self._ranks), self._texts, self._separator)
+        return _joined(sets, self._ranks, self._texts, self._separator)
 
 
 def name_lists(
@@ -52,7 +52,7 @@ def parent_lists(poset: Poset, separator: str) -> Iterator[str]:
     ids = np.array(poset.ids, np.int64)
     order = np.argsort(ids)
     texts = np.array(list(map(str, ids[order].tolist())), dtype=object)
-    return _joined(poset.parent_positions.renamed(np.argsort(order)), texts, separator)
+    return _joined(poset.parent_positions, np.argsort(order), texts, separator)
 
 
 def edge_lines(poset: Poset, before: str, between: str, after: str) -> Iterator[str]:
@@ -63,9 +63,12 @@ def edge_lines(poset: Poset, before: str, between: str, after: str) -> Iterator[
             yield f"{start}{parents.replace(' ', after + start)}{after}"
 
 
-def _joined(sets: Family, texts: NDArray[np.object_], separator: str) -> Iterator[str]:
-    for first in range(0, sets.length, _BLOCK):
-        starts = sets.starts[first : first + _BLOCK + 1]
-        words = texts[sets.items[starts[0] : starts[-1]]].tolist()
-        for start, end in pairwise((starts - starts[0]).tolist()):
+def _joined(
+    sets: Family, ranks: Integers, texts: NDArray[np.object_], separator: str
+) -> Iterator[str]:
+    """Join each set's `texts`, which are in the order of the `ranks` of the items."""
+    for block in sets.blocks(_BLOCK):
+        starts, items = block.renamed(ranks)
+        words = texts[items].tolist()
+        for start, end in pairwise(starts.tolist()):
             yield separator.join(words[start:end])
