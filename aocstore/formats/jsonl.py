@@ -25,9 +25,13 @@ def parse(source: Source, options: Options) -> Context:
     text = source.text()
     rows = Rows(source.name, options.duplicates)
     declared: list[str] = []
-    for number, line in text.filled_lines():
-        if not _add_plain_row(rows, number, line):
-            _add_any_line(rows, declared, number, line)
+    try:
+        for number, line in text.filled_lines():
+            if not _add_plain_row(rows, number, line):
+                _add_any_line(rows, declared, number, line)
+    except InputError:
+        rows.objects()  # A repeated name came first, if there is one.
+        raise
     return _declaring(rows.context(), declared) if declared else rows.context()
 
 

@@ -63,7 +63,7 @@ class Rows:
 
     def context(self) -> Context:
         self._number()
-        objects, attributes = self._objects(), list(self._attributes)
+        objects, attributes = self.objects(), list(self._attributes)
         rows = Family(offsets(np.asarray(self._sizes)), np.concatenate(self._items))
         try:
             names.check_names(objects, "object")
@@ -86,7 +86,8 @@ class Rows:
         rows = Family.from_pairs(owners, rows.items, len(objects))
         return Context.from_rows(objects, attributes, rows, data=self.data)
 
-    def _objects(self) -> list[str]:
+    def objects(self) -> list[str]:
+        """Return each name once. Refuse a repeated one, unless rows are to be merged."""
         if len(set(self._added)) == len(self._added):
             return self._added
         first_lines: dict[str, int] = {}

@@ -195,3 +195,11 @@ def test_real_files_have_their_sizes(name):
     assert len(context.objects) == expected["objects"]
     assert len(context.attributes) == expected["attributes"]
     assert context.incidence_count == expected["incidences"]
+
+
+@pytest.mark.parametrize("rest", [', "data": 1}', "}\n{"])
+def test_a_repeated_object_is_named_before_what_follows_from_it_or_after_it(tmp_path, rest):
+    start = '{"object": "a", "attributes": []'
+    (path := tmp_path / "twice.jsonl").write_text(f'{start}, "data": 0}}\n{start}{rest}\n')
+    with pytest.raises(aocstore.InputError, match=":2: the object 'a' is already on line 1"):
+        aocstore.read(path)
