@@ -108,7 +108,8 @@ def _laid_out(rows: Sequence[Fields]) -> list[str]:
     from rich.cells import cell_len, set_cell_size
 
     screen = _screen_width()
-    if all(cell_len("".join(row.values())) <= screen for row in rows):  # soon false if long
+    # One row that is too wide spares measuring all the others.
+    if all(cell_len("".join(row.values())) <= screen for row in rows):
         table = [list(rows[0]), *([cell or "-" for cell in row.values()] for row in rows)]
         widths = [max(map(cell_len, column)) + 2 for column in zip(*table, strict=True)]
         if sum(widths) - 2 <= screen:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     Source = Store | Unstored
 
 _StandIn = Callable[["Context"], AbstractContextManager["Source"]]
-_SMALL_CONTEXT = 1000  # objects and incidences
+_SMALL_CONTEXT = 1000  # objects and incidences; an empty store takes any more by a batch build
 
 
 def check_store_name(path: str) -> None:

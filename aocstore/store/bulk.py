@@ -159,7 +159,7 @@ def _load_by_batch(session: Session, changed: _Rows, first_key: int) -> None:
     used = _used_attributes(relation)
     before = np.array([old.concept if old else -1 for old in changed.old], np.int64)
     # The log will have only totals, so an object that stays at its key needs no image.
-    is_large = len(changed.names) > SUMMARY_ABOVE
+    is_large = len(set(changed.names).difference(journal.objects)) > SUMMARY_ABOVE
     journal.summarised |= is_large
     places = np.append(relation.concepts, before) if is_large else None
     plan = Plan(session, used, build(used, "auto"), places)

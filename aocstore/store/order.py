@@ -253,7 +253,9 @@ class StoredOrder(Order):
     def delete(self, node: Node) -> None:
         self.touch(node)
         key, intent = node.key, node.intent
-        del self._nodes[key], self._by_intent[intent]
+        del self._nodes[key]
+        if self._by_intent.pop(intent, None) is not node:
+            raise DamagedOrderError("two concepts have the same intent")
         home = self._attributes.rarest(intent)
         doomed = postings.postings_of(key, intent, home)
         if self._db.executemany(_DELETE_POSTING, doomed).rowcount < len(doomed):

@@ -90,8 +90,8 @@ class Plan:
         """Fill in the keys that no intent has claimed, where the labels are the same."""
         unclaimed = self.stored.keys() - {BOTTOM, *keys.tolist()}
         by_labels = {
-            (key if objects else 0, objects, own): key
-            for key, _, _, objects, _, own, _ in map(self.stored.__getitem__, unclaimed)
+            (key if count else 0, count, own): key
+            for key, _, _, count, _, own, _ in map(self.stored.__getitem__, unclaimed)
         }
         shared = np.zeros(len(keys), np.int64)  # where all own objects were, or -1
         shared[self._counts > 0] = places[objects.firsts()]
@@ -99,8 +99,8 @@ class Plan:
         shared[owners[places[objects.items] != shared[owners]]] = -1
         labels = zip(shared.tolist(), self._counts.tolist(), self._own_blobs, strict=True)
         found = np.fromiter(map(by_labels.get, labels, repeat(-1)), np.int64, len(keys))
-        # The bottom, which has neither a stored intent nor an object, has a key of its own.
-        is_kept = (keys < 0) & (found >= 0) & (self.intents.sizes() + self._counts > 0)
+        is_bottom = self.intents.sizes() + self._counts == 0  # Its key is fixed.
+        is_kept = (keys < 0) & (found >= 0) & ~is_bottom
         keys[is_kept] = found[is_kept]
         return set(found[is_kept].tolist())
 

@@ -76,10 +76,10 @@ class Session:
                 (SELECT count(*) FROM attribute),
                 (SELECT coalesce(sum(objects * size), 0), count(*), {_ALL_PARENTS} FROM concept)"""
         objects, attributes, incidences, concepts, parents = self.db.execute(query).fetchone()
-        edges = parents.count(b",") + 1 if parents else 0
+        edges = len(_keys(parents))
         if self.order.bottom.attributes:
-            edges += concepts - 1 - np.count_nonzero(np.diff(np.sort(_keys(parents)), prepend=0))
-        return Info(objects, attributes, incidences, concepts, int(edges), self.revision)
+            edges += len(self.childless())
+        return Info(objects, attributes, incidences, concepts, edges, self.revision)
 
     def childless(self) -> list[int]:
         """Return the keys of the bottom's parents."""

@@ -46,6 +46,18 @@ def test_only_a_load_that_is_large_itself_is_summarised(store, either_route, mon
     assert store.load(Context({f"h{number}": ["a"] for number in range(20)})).summary
 
 
+def test_a_large_load_that_undoes_the_edits_before_it_changes_nothing(store, monkeypatch):
+    context = Context({f"g{number}": [f"m{number % 3}"] for number in range(30)})
+    store.load(context)
+    monkeypatch.setattr(bulk, "SUMMARY_ABOVE", 20)
+    monkeypatch.setattr(bulk, "_edits_are_cheaper", lambda *_: False)
+    with store.transaction() as change:
+        for name in context.objects:
+            store.remove_object(name)
+        store.load(context)
+    assert not change and store.revision == 1
+
+
 def test_an_intent_that_a_large_load_changed_keeps_its_id_if_it_returns(store, monkeypatch):
     store.load(Context({"g": ["a", "b"], "x": ["a"], "y": ["b"], "z": ["c"]}))
     before = store.object_concept("g").id
@@ -125,10 +137,10 @@ def test_a_damaged_object_asks_for_a_backup(paper, path, damage):
         paper.get_object("1")
 
 
-@pytest.mark.parametrize("parents", ['["x", 1]', "[null, 1]", "[[1]]", "x"])
+@pytest.mark.parametrize("parents", ['["x", 1]', "[null, 1]", "[1,,2]", "x"])
 def test_a_damaged_list_of_parents_asks_for_a_rebuild(paper, path, parents):
     tamper(path, f"UPDATE concept SET parents = '{parents}'")
-    for use in paper.poset, lambda: paper.remove_object("1"):
+    for use in paper.poset, paper.info, lambda: paper.remove_object("1"):
         with pytest.raises(StorageError, match="rebuild"):
             use()
 
@@ -150,6 +162,16 @@ def test_booleans_are_no_numbers_and_scalars_no_collections(paper):
     for call, value in (paper.changes, True), (paper.concept, True), (paper.find, np.array("a")):
         with pytest.raises(aocstore.AocStoreError):
             call(value)
+
+
+def test_an_intent_that_is_there_twice_asks_for_a_rebuild(store, path):
+    store.load(Context({"g": ["a"], "h": ["b"]}))
+    tamper(path, "UPDATE concept SET intent = x'', attributes = x''")
+    with pytest.raises(StorageError, match="same intent"), store.transaction():
+        for name in "gh":
+            store.object_concept(name)
+        for name in "gh":
+            store.remove_object(name)
 
 
 def test_damage_that_shows_only_at_commit_asks_for_a_rebuild(store, path):
