@@ -38,7 +38,7 @@ def main(files: list[str], random: bool, budget: float) -> None:
     for name, context, min_support in jobs:
         count = partial(count_concepts, context, min_support=min_support)
         runs = [best_of(partial(count, workers=workers), budget) for workers in _WORKERS]
-        line = f"{name:24}{runs[0].result:11,}" + "".join(f"{r.seconds * 1e3:10.2f}" for r in runs)
+        line = f"{name:24}{runs[0].result:11,}" + "".join(f"{r.seconds * 1e3:10.3f}" for r in runs)
         counts, remarks = {run.result for run in runs}, ""
         if has_peer:
             peers = {miner: _pyfim(miner, context, min_support, budget) for miner in _MINERS}
@@ -48,7 +48,7 @@ def main(files: list[str], random: bool, budget: float) -> None:
                 counts.update(others.values())
             remarks = "".join(f"  {miner} counts {found:,}" for miner, found in others.items())
             seconds = min(peer.seconds for peer in peers.values())
-            line += f"{seconds * 1e3:11.2f}"
+            line += f"{seconds * 1e3:11.3f}"
             for workers, run in zip(_WORKERS, runs, strict=True):
                 ratios[workers][name] = seconds / run.seconds
                 line += f"{ratios[workers][name]:7.1f}x"
