@@ -23,7 +23,7 @@ def offsets(sizes: Integers) -> Offsets:
 
 def ranges(firsts: Integers, starts: Offsets) -> Integers:
     """Lay runs of numbers end to end: run `i` counts from `firsts[i]` at `starts[i]`."""
-    numbers = np.repeat(firsts - starts[:-1], np.diff(starts))
+    numbers = np.repeat(firsts - starts[:-1], starts[1:] - starts[:-1])
     numbers += np.arange(len(numbers))
     return numbers
 
@@ -77,7 +77,7 @@ class Family(NamedTuple):
         return self.items[self.starts[position] : self.starts[position + 1]]
 
     def sizes(self) -> Offsets:
-        return np.diff(self.starts)
+        return self.starts[1:] - self.starts[:-1]
 
     def firsts(self) -> Indices:
         """Return the first item of each set that has one."""

@@ -28,13 +28,12 @@ def canonical_order(poset: Poset) -> Integers:
     return np.lexsort([first_labels, poset.intents.sizes()])
 
 
-def canonical_poset(context: Context) -> Poset:
-    """Return the poset, ids included, that a store has after one batch load of `context`."""
-    poset = soonest_poset(context)
+def numbered(poset: Poset) -> Poset:
+    """Give an AOC-poset the positions and ids that it has in a store after one batch load."""
     order = canonical_order(poset)
     places = np.argsort(order).astype(np.int32)
     objects, attributes, covers, upward = poset.diagram
     diagram = Diagram(
         places[objects], places[attributes], covers.take(order).renamed(places), upward
     )
-    return Poset(context, diagram, np.arange(1, len(poset) + 1))
+    return Poset(poset.context, diagram, np.arange(1, len(poset) + 1))

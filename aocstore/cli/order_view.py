@@ -3,6 +3,7 @@
 import re
 import shutil
 from collections.abc import Callable, Collection, Iterable, Sequence
+from heapq import heapify, heappop
 from typing import TYPE_CHECKING, Any
 
 from aocstore.cli.phrases import Folding, as_json
@@ -35,13 +36,13 @@ def whole_order(poset: "Poset", folding: Folding) -> list[str]:
 def overview(poset: "Poset", folding: Folding) -> list[str]:
     """Describe the largest concepts among the top and those that introduce an attribute."""
     context = poset.context
-    supports = zip(context.attributes, context.columns.sizes().tolist(), strict=True)
+    ranked = list(zip((-context.columns.sizes()).tolist(), context.attributes, strict=True))
     first = next(iter(poset))
-    sizes = {} if first.intent else {first: len(context.objects)}
-    for name, support in sorted(supports, key=lambda entry: (-entry[1], entry[0])):
-        sizes[poset.attribute_concept(name)] = support
-        if len(sizes) == _OVERVIEW_LENGTH:
-            break
+    sizes = {} if first.own_attributes else {first: len(context.objects)}
+    heapify(ranked)
+    while ranked and len(sizes) < _OVERVIEW_LENGTH:
+        negated, name = heappop(ranked)
+        sizes[poset.attribute_concept(name)] = -negated
     rows = [
         _row(concept, folding) | {"all objects": f"{size:,}"} for concept, size in sizes.items()
     ]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from aocstore.answers import Info, StoredObject
-from aocstore.builders.canonical import canonical_poset
+from aocstore.builders.canonical import numbered, soonest_poset
 from aocstore.context import Context
 from aocstore.names import check_name, checked
 from aocstore.poset import Concept, Poset
@@ -19,14 +19,18 @@ class Unstored:
         self._context = context
 
     @cached_property
+    def _built(self) -> Poset:
+        return soonest_poset(self._context)
+
+    @cached_property
     def _poset(self) -> Poset:
-        return canonical_poset(self._context)
+        return numbered(self._built)
 
     def poset(self) -> Poset:
         return self._poset
 
     def info(self) -> Info:
-        context, poset = self._context, self._poset
+        context, poset = self._context, self._built
         sizes = len(context.objects), len(context.attributes), context.incidence_count
         return Info(*sizes, len(poset), poset.edge_count, self.revision)
 

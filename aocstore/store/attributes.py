@@ -16,6 +16,7 @@ from aocstore.store.sql import DamagedOrderError, insert_rows, interleaved
 
 _SELECT = "SELECT a.key, name, declared, weight FROM json_each(?) j CROSS JOIN attribute a ON "
 _BYTES_EACH = 350
+_MANY = 1000  # names, for which it pays to see first whether the table is empty
 
 
 class Attributes:
@@ -40,7 +41,7 @@ class Attributes:
     def keys(self, names: Sequence[str]) -> list[int | None]:
         """Return the key of each name, or None where there is no such attribute."""
         keys = list(map(self._keys.get, names))
-        if None in keys:
+        if None in keys and (len(names) < _MANY or self.count()):
             gaps = _gaps(keys)
             missing = orjson.dumps([names[gap] for gap in gaps]).decode()
             self._remember(self._db.execute(_SELECT + "name = j.value", (missing,)))
