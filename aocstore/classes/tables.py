@@ -2,7 +2,7 @@
 
 import logging
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -16,9 +16,6 @@ from aocstore.errors import InputError, StorageError
 from aocstore.store import Store
 
 APPLICATION = "classes"
-
-# A store builds an order of up to `_WHOLE` objects, and adds a `_PART` to one, with no compiler.
-_WHOLE, _PART = 5_000, 500
 
 logger = logging.getLogger(__name__)
 
@@ -72,10 +69,7 @@ def replace(
     hierarchy = Hierarchy(entry.source for entry in new.values())
     objects = hierarchy.objects
     owned = db.execute("SELECT name FROM object WHERE application = ?", (APPLICATION,)).fetchall()
-    nodes = list(objects.values())
-    size = _WHOLE if len(nodes) <= _WHOLE or len(nodes) - len(owned) < _PART else _PART
-    for start in range(0, len(nodes), size):
-        store.load(_context(nodes[start : start + size]))
+    store.load(_context(objects.values()))
     for (name,) in owned:
         if name not in objects:
             store.remove_object(name)
@@ -91,7 +85,7 @@ def _rows(old: dict[str, Entry], new: dict[str, Entry]) -> Iterable[tuple[str, s
             yield path, source.folder, digest, orjson.dumps(source.module)
 
 
-def _context(nodes: list[Node]) -> Context:
+def _context(nodes: Collection[Node]) -> Context:
     return Context(
         {node.name: list(node.attributes.values()) for node in nodes},
         data={node.name: {"bases": [base.name for base in node.bases]} for node in nodes},
