@@ -1,6 +1,5 @@
 """Objects, their attributes and their AOC-poset in one SQLite file."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from aocstore.errors import (
@@ -14,6 +13,7 @@ from aocstore.errors import (
     TooLargeError,
     UnknownNameError,
 )
+from aocstore.lazy import export_loader
 
 if TYPE_CHECKING:
     from aocstore.analysis.implications import implications
@@ -88,12 +88,7 @@ _HOMES = {
     "write_order": "formats.orders",
 }
 
-
-def __getattr__(name: str) -> object:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'aocstore' has no attribute {name!r}")
-    value = globals()[name] = getattr(import_module(f"aocstore.{_HOMES[name]}"), name)
-    return value
+__getattr__ = export_loader(__name__, _HOMES)
 
 
 def __dir__() -> list[str]:

@@ -1,7 +1,8 @@
 """Finds what a class hierarchy should factor out, from its stored AOC-poset."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
+
+from aocstore.lazy import export_loader
 
 if TYPE_CHECKING:
     from aocstore.classes.dismissals import Dismissal, dismissed, restore
@@ -32,21 +33,24 @@ __all__ = [
 ]
 
 # The command line imports this package for its help, which must not wait for the store.
-_MODULES = {
-    "dismissals": ("Dismissal", "dismissed", "restore"),
-    "findings": ("Finding", "dismiss", "find", "suggest"),
-    "picture": ("draw",),
-    "protocols": ("Interface", "interfaces", "protocol_module"),
-    "records": ("load",),
-    "scanning": ("Scan", "scan"),
+_HOMES = {
+    "Dismissal": "dismissals",
+    "Finding": "findings",
+    "Interface": "protocols",
+    "Scan": "scanning",
+    "dismiss": "findings",
+    "dismissed": "dismissals",
+    "draw": "picture",
+    "find": "findings",
+    "interfaces": "protocols",
+    "load": "records",
+    "protocol_module": "protocols",
+    "restore": "dismissals",
+    "scan": "scanning",
+    "suggest": "findings",
 }
 
-
-def __getattr__(name: str) -> object:
-    for module, names in _MODULES.items():
-        if name in names:
-            return getattr(import_module(f"{__name__}.{module}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__getattr__ = export_loader(__name__, _HOMES)
 
 
 def __dir__() -> list[str]:
