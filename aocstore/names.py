@@ -4,7 +4,7 @@ import json
 import os
 import reprlib
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import repeat
 from numbers import Integral
@@ -36,7 +36,7 @@ def check_name(name: object, kind: str) -> str:
             f"the {kind} name {quoted(name)} has {len(name):,} characters; "
             f"the limit is {limits.NAME_LENGTH:,}"
         )
-    if not _is_storable(name):
+    if not is_storable(name):
         raise InputError(f"the {kind} name {quoted(name)} has a NUL or a lone surrogate")
     return name
 
@@ -49,13 +49,13 @@ def check_names(names: Collection[Any], kind: str) -> None:
         pass
     else:
         short = len(text) <= limits.NAME_LENGTH or max(map(len, names)) <= limits.NAME_LENGTH
-        if short and all(names) and _is_storable(text):
+        if short and all(names) and is_storable(text):
             return
     for name in names:
         check_name(name, kind)
 
 
-def _is_storable(text: str) -> bool:
+def is_storable(text: str) -> bool:
     try:
         text.encode()
     except UnicodeEncodeError:
@@ -93,6 +93,16 @@ def distinct(names: Iterable[str], kind: str) -> list[str]:
         repeated = next(name for name, count in Counter(result).items() if count > 1)
         raise DuplicateNameError(f"the {kind} name {quoted(repeated)} is given twice")
     return result
+
+
+def first_repeat(names: Sequence[str]) -> tuple[int, int] | None:
+    """Return both positions of the first name that comes a second time."""
+    if len(set(names)) < len(names):
+        seen: dict[str, int] = {}
+        for position, name in enumerate(names):
+            if seen.setdefault(name, position) != position:
+                return seen[name], position
+    return None
 
 
 def check_choice(value: object, choices: Collection[str], kind: str) -> None:

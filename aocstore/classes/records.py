@@ -13,7 +13,7 @@ from aocstore.collector import no_collections
 from aocstore.errors import InputError
 from aocstore.formats.records import Record, check_record, parse_json
 from aocstore.formats.text import FilePath, located, read_text
-from aocstore.names import check_count, check_path, quoted
+from aocstore.names import check_count, check_path, is_storable, quoted
 from aocstore.store import Store
 
 _KINDS = ("method", "property", "value")
@@ -113,7 +113,7 @@ def _text(value: object, key: str) -> str:
         raise InputError(
             f'"{key}" needs text of 1 to {_LONGEST_NAME:,} characters, not {quoted(value)}'
         )
-    if "\0" in value or not (value.isascii() or value.encode(errors="ignore").decode() == value):
+    if not is_storable(value):
         raise InputError(f'"{key}" has a NUL or a lone surrogate: {quoted(value)}')
     return value
 

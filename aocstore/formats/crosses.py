@@ -103,12 +103,11 @@ def _distinct(
     """Return each name once, and `positions` as they are among those names."""
     given = list(map(str.strip, side.names))
     check_listed(source, kind, Listed(given, side.line_of))
-    if len(set(given)) == len(given):
+    if not (repeat := names.first_repeat(given)):
         return given, positions
-    places = dict(zip(dict.fromkeys(given), count()))
     if options.duplicates != "merge":
-        second = next(position for position, name in enumerate(given) if places[name] != position)
-        name = given[second]
-        cause = f"the {kind} {names.quoted(name)} is already on line {side.line_of(places[name])}"
+        first, second = repeat
+        cause = f"the {kind} {names.quoted(given[first])} is already on line {side.line_of(first)}"
         raise located(source, side.line_of(second), f"{cause}; {MERGE_HINT}")
+    places = dict(zip(dict.fromkeys(given), count()))
     return list(places), np.array([places[name] for name in given], np.int32)[positions]

@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple, Self
 
 from aocstore.errors import InputError
-from aocstore.formats.text import Source, located
+from aocstore.formats.text import LINE_END, Source, located
 from aocstore.names import quoted
 
 _BETWEEN_VALUES = re.compile(r"[\s,:]*")
-_LINE_END = re.compile(r"\r\n?|\n")
 
 
 class _Repeated(NamedTuple):
@@ -32,7 +31,7 @@ _decoder = json.JSONDecoder(object_pairs_hook=_record, parse_float=str)
 
 
 def _line_at(text: str, offset: int) -> int:
-    return 1 + sum(1 for _ in _LINE_END.finditer(text, 0, offset))
+    return 1 + sum(1 for _ in LINE_END.finditer(text, 0, offset))
 
 
 class Node(NamedTuple):

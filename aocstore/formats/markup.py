@@ -86,7 +86,7 @@ class Document:
     def read(self, roots: Mapping[str, Element]) -> None:
         whole, self._whole = self._whole, ""  # freed once it is parsed
         start = len(whole) - len(whole.lstrip())  # XML allows no blank before its declaration
-        self._lines_before = len(re.findall(r"\r\n?|\n", whole[:start]))
+        self._lines_before = len(text.LINE_END.findall(whole[:start]))
         self._listen(roots)
         try:
             for offset in range(start, len(whole), text.CHUNK_SIZE):

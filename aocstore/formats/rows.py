@@ -88,14 +88,14 @@ class Rows:
 
     def objects(self) -> list[str]:
         """Return each name once. Refuse a repeated one, unless rows are to be merged."""
-        if len(set(self._added)) == len(self._added):
+        if not (repeat := names.first_repeat(self._added)):
             return self._added
-        first_lines: dict[str, int] = {}
-        for name, line in zip(self._added, self._lines, strict=True):
-            if first_lines.setdefault(name, line) != line and not self._merges:
-                cause = f"the object {names.quoted(name)} is already on line {first_lines[name]}"
-                raise located(self.source, line, f"{cause}; {MERGE_HINT}")
-        return list(first_lines)
+        if self._merges:
+            return list(dict.fromkeys(self._added))
+        first, second = repeat
+        name = names.quoted(self._added[first])
+        cause = f"the object {name} is already on line {self._lines[first]}"
+        raise located(self.source, self._lines[second], f"{cause}; {MERGE_HINT}")
 
     def _refuse_first_bad_name(self, rows: Family, attributes: list[str]) -> None:
         for line, name, row in zip(self._lines, self._added, rows.lists(), strict=True):

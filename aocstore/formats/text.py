@@ -3,6 +3,7 @@
 import gzip
 import logging
 import os
+import re
 import sys
 import zlib
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
@@ -21,6 +22,7 @@ FilePath = str | os.PathLike[str]
 
 STANDARD_INPUT = "-"
 CHUNK_SIZE = 2**20
+LINE_END = re.compile(r"\r\n?|\n")
 _KEPT_IN_MEMORY = 2**25  # of a file that is not yet known to be within the limits
 _GZIP_MARK = b"\x1f\x8b"
 

@@ -11,7 +11,7 @@ from aocstore.directory.component import Component, from_records
 from aocstore.errors import InputError
 from aocstore.formats.records import parse_json
 from aocstore.formats.text import FilePath, Text, label, located, read_text
-from aocstore.names import check_path, quoted
+from aocstore.names import check_path, first_repeat, quoted
 
 _log = logging.getLogger(__name__)
 
@@ -44,11 +44,11 @@ def _json_lines(text: Text) -> list[Component]:
     components = from_records(
         _records(text), lambda position, error: located(text.source, line_of(position), error)
     )
-    seen: dict[str, int] = {}
-    for position, (name, _, _, _) in enumerate(components):
-        if (first := seen.setdefault(name, position)) != position:
-            cause = f"the component {quoted(name)} is already on line {line_of(first)}"
-            raise located(text.source, line_of(position), cause)
+    names = [component.name for component in components]
+    if repeat := first_repeat(names):
+        first, second = repeat
+        cause = f"the component {quoted(names[first])} is already on line {line_of(first)}"
+        raise located(text.source, line_of(second), cause)
     return components
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from aocstore.errors import InputError
 from aocstore.formats.saving import STANDARD_OUTPUT, save
 from aocstore.formats.text import FilePath
-from aocstore.names import check_path, quoted
+from aocstore.names import check_choice, check_path
 
 if TYPE_CHECKING:
     from aocstore.poset import Poset
@@ -45,7 +45,5 @@ def write_order(
         raise InputError(
             f"{path}: an order's name ends in {', '.join(_SUFFIXES)}, unless format= names another"
         )
-    if format not in ORDER_FORMATS:
-        choices = ", ".join(ORDER_FORMATS)
-        raise InputError(f"there is no order format {quoted(format)}; choose from {choices}")
+    check_choice(format, ORDER_FORMATS, "order format")
     save(import_module(f"{__name__}.{format}").lines(poset, full), path)

@@ -9,7 +9,7 @@ from itertools import accumulate, islice
 from aocstore.errors import InputError
 from aocstore.formats.options import Options
 from aocstore.formats.tables.table import Batch, Grid
-from aocstore.formats.text import Source, located
+from aocstore.formats.text import LINE_END, Source, located
 from aocstore.names import quoted
 
 _SEPARATORS = ",;\t"
@@ -18,7 +18,6 @@ _BATCH_CELLS = 1000  # few enough to stay in the processor's cache
 
 _ANNOUNCED = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*[\r\n]*', re.IGNORECASE)
 _FIRST_SEPARATOR = re.compile(r'(?:""|object)?([,;\t])|object[\r\n]')
-_LINE_END = re.compile(r"\r\n?|\n")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 # A spreadsheet shows such a cell as text if it starts with an apostrophe. Names that already
 # start so get one more, which makes the rule reversible.
@@ -74,7 +73,7 @@ def _batches(source: str, text: TextIOWrapper, separator: str, skipped: int) -> 
 
 def _starts(first: int, rows: list[list[str]]) -> list[int]:
     """Return the line on which each row starts, and the one after them."""
-    heights = (1 + len(_LINE_END.findall(" ".join(row))) for row in rows)
+    heights = (1 + len(LINE_END.findall(" ".join(row))) for row in rows)
     return list(accumulate(heights, initial=first))
 
 

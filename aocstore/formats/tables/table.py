@@ -15,7 +15,7 @@ from aocstore.formats.crosses import Listed, assemble
 from aocstore.formats.options import Options
 from aocstore.formats.rows import MERGE_HINT
 from aocstore.formats.text import located
-from aocstore.names import quoted
+from aocstore.names import first_repeat, quoted
 
 Batch = tuple[Sequence[int], list[list[str]]]
 """Rows of cells, after the line on which each starts."""
@@ -203,7 +203,7 @@ class Table:
             )
 
     def check_distinct_columns(self, hint: str) -> None:
-        if repeat := _first_repeat(self.columns):
+        if repeat := first_repeat(self.columns):
             first, second = repeat
             cause = f"{self.place(second)} has the name of column {self._places[first]}"
             raise self.grid.error(self.line, f"{cause}; {hint}")
@@ -216,7 +216,7 @@ class Table:
         crosses: tuple[Integers, Integers],
     ) -> Context:
         """Make a context of (row, column) positions, in which equal names are one or an error."""
-        if self.options.duplicates != "merge" and (repeat := _first_repeat(objects)):
+        if self.options.duplicates != "merge" and (repeat := first_repeat(objects)):
             first, second = repeat
             cause = f"the object {quoted(objects[first])} is already on line {lines[first]}"
             raise self.grid.error(lines[second], f"{cause}; {MERGE_HINT}; {NO_NAMES_HINT}")
@@ -232,12 +232,3 @@ class Table:
 def looked_up(codes: Mapping[str, int], cells: list[str]) -> Sequence[int]:
     """Return the code of each cell, in one call, which is quicker than `map`."""
     return itemgetter(*cells)(codes) if len(cells) > 1 else [codes[cell] for cell in cells]
-
-
-def _first_repeat(given: list[str]) -> tuple[int, int] | None:
-    if len(set(given)) < len(given):
-        seen: dict[str, int] = {}
-        for position, name in enumerate(given):
-            if seen.setdefault(name, position) != position:
-                return seen[name], position
-    return None
