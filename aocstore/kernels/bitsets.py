@@ -173,6 +173,12 @@ def narrowed(block: Block, lines: Words, word: int, selectors: Words, selector: 
 
 
 @inlined
+def bits_below(end: int) -> Word:
+    """Return the word of the positions below `end`."""
+    return ALL if end >= 64 else bit(end) - ONE
+
+
+@inlined
 def fill_below(lines: Words, line: int, end: int) -> None:
     """Make a line the set of all positions below `end`."""
     for word in range(lines.shape[1]):

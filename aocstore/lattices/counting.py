@@ -42,7 +42,7 @@ def count_concepts(
         return tally.total
     problem = sides.for_counting(search.context, search.min_support)
     if executor is None or isinstance(executor, ThreadPoolExecutor):
-        on_threads(cbo.count, lambda _, found: tally.add(found), problem, search.workers, executor)
+        on_threads(cbo.count, tally.add, problem, search.workers, executor)
     else:
         for found in counts_elsewhere(problem, search.workers, executor):
             tally.add(found)

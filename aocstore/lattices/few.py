@@ -7,10 +7,10 @@ import numpy as np
 
 from aocstore.context import Context
 from aocstore.family import Indices
-from aocstore.kernels.bitsets import pack
+from aocstore.kernels.bitsets import bits_below, pack
 from aocstore.kernels.hashing import first_slot, mixed
 from aocstore.kernels.jit import inlined, kernel
-from aocstore.kernels.machine import ALL, ONE, ZERO, Word, bit, popcount
+from aocstore.kernels.machine import ZERO, Word, popcount
 from aocstore.packed import Words
 
 _MOST_LINES = 1024
@@ -35,7 +35,7 @@ def _count(
     lines: Words, width: int, dual: bool, min_support: int, sets: Words, slots: Indices
 ) -> int:
     """Intersect each line with all sets so far, unless it is one. Return -1 if they are many."""
-    count = _add(ALL if width == 64 else bit(width) - ONE, sets, slots, 0)
+    count = _add(bits_below(width), sets, slots, 0)
     for line in range(len(lines)):
         known, count = count, _add(lines[line, 0], sets, slots, count)
         if count > known:

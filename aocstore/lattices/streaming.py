@@ -140,8 +140,8 @@ class Naming:
 
     def __init__(self, context: Context, word: Callable[[str], str] | None = None) -> None:
         self._objects, self._attributes = (
-            np.array(list(map(word, names)) if word else names, object)
-            for names in (context.objects, context.attributes)
+            np.array(list(map(word, side.values)), object) if word else side.array
+            for side in (context.object_names, context.attribute_names)
         )
 
     def pairs(self, piece: Piece) -> Iterator[Pair]:

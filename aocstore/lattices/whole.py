@@ -1,7 +1,6 @@
 """All concepts in memory, with their covers, up to a stated size."""
 
 import logging
-from collections import defaultdict
 from collections.abc import Iterable
 
 from aocstore.context import Context
@@ -40,7 +39,7 @@ def lattice(
     if search.algorithm == "lindig":
         parts = []
         for batch, parents in lindig.batches(search.context, search.min_support):
-            found.add(0, batch)
+            found.add(batch)
             parts.append(parents)
         edges = joined_sets(parts)
         return covers.assemble(search.context, found.joined(), edges.owners(), edges.items)
@@ -49,22 +48,22 @@ def lattice(
         on_threads(batches, found.add, problem, search.workers)
     else:
         for batch in search.batches():
-            found.add(0, batch)
+            found.add(batch)
     everything = found.joined()
     _log.info("Finding the covers of %s concepts", f"{len(everything.supports):,}")
-    return covers.build(search.context, search.min_support, everything, search.workers)
+    return covers.build(search.context, everything, search.workers)
 
 
 class _Collection:
-    """Batches from several tasks, kept in the order of the tasks."""
+    """Batches from any number of threads, in the order in which they come."""
 
     def __init__(self, limit: int) -> None:
         self._limit = limit
-        self._batches: dict[int, list[Batch]] = defaultdict(list)
+        self._batches: list[Batch] = []
         self._concepts, self._entries = Tally(), 0
 
-    def add(self, task: int, batch: Batch) -> None:
-        self._batches[task].append(batch)
+    def add(self, batch: Batch) -> None:
+        self._batches.append(batch)
         self._concepts.add(len(batch.supports))
         self._entries += len(batch.intents.items)
         if self._concepts.total > self._limit:
@@ -79,5 +78,5 @@ class _Collection:
         )
 
     def joined(self) -> Batch:
-        tasks = sorted(self._batches)
-        return joined([batch for task in tasks for batch in self._batches.pop(task)])
+        batches, self._batches = self._batches, []  # so that they are freed before the covers
+        return joined(batches)

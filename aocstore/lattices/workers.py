@@ -25,32 +25,32 @@ _CONNECTING = 10  # seconds
 
 def on_threads(
     slices: Callable[[cbo.Problem, cbo.Task], Iterable[T]],
-    use: Callable[[int, T], object],
+    use: Callable[[T], object],
     problem: cbo.Problem,
     workers: int,
     executor: ThreadPoolExecutor | None = None,
 ) -> None:
-    """Call `use(task number, slice)` for each slice of each task. All stop soon after one fails."""
+    """Call `use` on each slice of each task. All stop soon after one fails."""
     stopped = Event()
 
-    def run(number: int, task: cbo.Task) -> None:
+    def run(task: cbo.Task) -> None:
         for part in slices(problem, task):
-            use(number, part)
+            use(part)
             if stopped.is_set():
                 return
 
     effort = cbo.likely_effort(problem)
     threads = min(workers, _MOST_THREADS, max(1, effort // THREAD_EFFORT))
     if executor is None and threads == 1:
-        for task in enumerate(cbo.split(problem, 1)):
-            run(*task)
+        for task in cbo.split(problem, 1):
+            run(task)
         return
     # A task costs 0.1 ms under the GIL, which a short search feels.
     each = _TASKS_FOR_EACH if effort > _LONG_SEARCH else _TASKS_FOR_EACH // 4
     tasks = cbo.split(problem, each * (workers if executor else threads))
     pool = executor or ThreadPoolExecutor(threads, thread_name_prefix="aocstore")
     try:
-        for _ in _results(pool.submit(run, *task) for task in enumerate(tasks)):
+        for _ in _results(pool.submit(run, task) for task in tasks):
             pass
     finally:
         stopped.set()

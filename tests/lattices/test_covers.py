@@ -71,7 +71,7 @@ def check(rows, declared=(), min_support=0, words_per_object=None):
     with pytest.MonkeyPatch.context() as patch:
         if words_per_object:
             patch.setattr(columns, "_WORDS_PER_OBJECT", words_per_object)
-        poset = covers.build(context, min_support, batch_of(context, expected, intents), 1)
+        poset = covers.build(context, batch_of(context, expected, intents), 1)
         assert described(poset) == expected
     listed = poset.intents.lists()
     assert listed == sorted(listed, key=lambda intent: (len(intent), intent))
@@ -100,7 +100,7 @@ def test_intents_longer_than_a_word(seed, least):
 def test_given_edges_make_the_same_poset_with_the_same_ids(rows, min_support, generator):
     context, expected = Context(rows), lattice_by_definition(rows, (), min_support)
     intents = sorted(expected, key=sorted)
-    built = covers.build(context, min_support, batch_of(context, expected, intents), 1)
+    built = covers.build(context, batch_of(context, expected, intents), 1)
     generator.shuffle(intents)
     pairs = [
         (child, intents.index(parent))
@@ -116,7 +116,7 @@ def test_given_edges_make_the_same_poset_with_the_same_ids(rows, min_support, ge
 @pytest.mark.parametrize("name", SIZES)
 def test_the_small_cases(name):
     context = CASES[name].context()
-    poset = covers.build(context, 0, enumerated(context), 2)
+    poset = covers.build(context, enumerated(context), 2)
     assert (len(poset), poset.edge_count) == SIZES[name]
 
 
@@ -124,11 +124,11 @@ def test_threads_and_short_slices_change_nothing(monkeypatch):
     generator = np.random.default_rng(1)
     context = Context.from_array(generator.random((3000, 300)) < 0.6 / np.arange(1, 301) ** 0.9)
     concepts = enumerated(context)
-    alone = covers.build(context, 0, concepts, 1)
+    alone = covers.build(context, concepts, 1)
     monkeypatch.setattr(covers, "thread_count", lambda effort: 3)
     for module in ("kernels.threads", "lattices.covers.order"):
         monkeypatch.setattr(f"aocstore.{module}.EFFORT", 100)
-    assert covers.build(context, 0, concepts, 3).edges() == alone.edges()
+    assert covers.build(context, concepts, 3).edges() == alone.edges()
     rows = [frozenset(context.intent([name])) for name in context.objects]
     for concept in list(alone)[::97]:
         shared = {concept.intent & row for row in rows} - {concept.intent}
@@ -138,7 +138,7 @@ def test_threads_and_short_slices_change_nothing(monkeypatch):
 
 def test_a_name_below_the_iceberg_is_refused_with_the_reason():
     context = Context(rows_of("g:ab h:ac k:a p:d"))
-    poset = covers.build(context, 2, enumerated(context, 2), 1)
+    poset = covers.build(context, enumerated(context, 2), 1)
     assert poset.object_concept("k").extent == {"g", "h", "k"}
     with pytest.raises(UnknownNameError, match=r"object 'g'.*min_support"):
         poset.object_concept("g")
@@ -156,6 +156,6 @@ def test_one_compilation_serves_every_context():
 @pytest.mark.parametrize("name", [name for name in EXPECTED if "lattice_edges" in EXPECTED[name]])
 def test_real_data_has_the_known_counts(name):
     context, expected = aocstore.read(DATA / name), EXPECTED[name]
-    poset = covers.build(context, 0, enumerated(context), 2)
+    poset = covers.build(context, enumerated(context), 2)
     assert len(poset) == expected["lattice_concepts"]
     assert poset.edge_count == expected["lattice_edges"]

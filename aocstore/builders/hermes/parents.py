@@ -10,6 +10,7 @@ import numpy as np
 
 from aocstore.builders.hermes.bins import Bins, list_runs
 from aocstore.family import Family, Indices, Offsets
+from aocstore.kernels.bitsets import bits_below
 from aocstore.kernels.jit import inlined, kernel
 from aocstore.kernels.machine import (
     AHEAD,
@@ -180,7 +181,7 @@ def _scan(
         left = max(0, min(bin_starts[Word(runs[Word(run), 1])], concept) - base)
         while True:  # an empty run is quicker to scan than to test for
             inside = ~_outside(signatures, base, left, signatures[0, Word(concept)])
-            inside &= ALL if left >= 64 else bit(left) - ONE
+            inside &= bits_below(left)
             hits[Word(count), 0], hits[Word(count), 1] = base, inside
             hits[Word(count), 2] = runs[Word(run), 2]
             count += inside != ZERO

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aocstore.family import Indices, Offsets
+from aocstore.kernels.bitsets import bits_below
 from aocstore.kernels.hashing import mixed
 from aocstore.kernels.jit import inlined, kernel
 from aocstore.kernels.machine import (
@@ -64,11 +65,6 @@ class LineStack(NamedTuple):
     classes: Indices
 
 
-@inlined
-def _below(end: int) -> Word:
-    return ALL if end == WORD else bit(end) - ONE
-
-
 @kernel
 def enter_lines(
     table: Indices,
@@ -90,10 +86,10 @@ def enter_lines(
         stack.lines[0, at], stack.weights[at] = line, table[row + WEIGHT]
     for item in range(child[CANDIDATES]):
         stack.classes[item] = child[HEADER + item]
-    candidates = _below(child[CANDIDATES])
+    candidates = bits_below(child[CANDIDATES])
     end = _merge(stack, 0, end - start, candidates, scratch.slots)
-    _push(stack, 0, 0, end, known, candidates, _below(child[ITEMS]) & ~candidates)
-    stack.roles[0, _PENDING] = _below(last) & ~_below(first)
+    _push(stack, 0, 0, end, known, candidates, bits_below(child[ITEMS]) & ~candidates)
+    stack.roles[0, _PENDING] = bits_below(last) & ~bits_below(first)
 
 
 @inlined
@@ -140,7 +136,7 @@ def _tally_columns(lines: Words, start: int, end: int, items: Word, scratch: Scr
         items &= items - ONE
         for block in range(0, end - start, BLOCK_WORDS):
             column |= occupied(load(lines, 0, start + block) & repeated(bit(item))) << Word(block)
-        column &= _below(end - start)
+        column &= bits_below(end - start)
         scratch.tallies[item], scratch.touched[kept] = column, item
         kept += column != ZERO
     return kept
@@ -179,7 +175,7 @@ def step_lines(
     if support < min_support or common & roles[_BARRED]:
         roles[_OPEN] ^= bit(chosen)  # it fails below its later siblings too
         return FINISHED
-    later = roles[_OPEN] & ~_below(chosen + 1)
+    later = roles[_OPEN] & ~bits_below(chosen + 1)
     if common & later:
         return FINISHED
     known, added = run[_INTENT], common & roles[_OPEN]
@@ -188,7 +184,7 @@ def step_lines(
         known += 1
         added &= added - ONE
     report(state, out, scratch.intent[:known], support)
-    candidates = roles[_OPEN] & _below(chosen) & present & ~common
+    candidates = roles[_OPEN] & bits_below(chosen) & present & ~common
     barred = (roles[_BARRED] | later) & present
     if not candidates:
         return FINISHED

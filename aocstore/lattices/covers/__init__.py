@@ -18,8 +18,8 @@ from aocstore.poset import Diagram, Poset, with_bottom
 _STEPS_PER_ATTRIBUTE = 16
 
 
-def build(context: Context, min_support: int, concepts: Batch, threads: int) -> Poset:
-    """Order all concepts with at least `min_support` objects, given once each in any order."""
+def build(context: Context, concepts: Batch, threads: int) -> Poset:
+    """Order all concepts of a lattice or an iceberg, given once each in any order."""
     width = len(context.attributes)
     threads = min(threads, thread_count(_STEPS_PER_ATTRIBUTE * len(concepts.intents.items)))
     intents = take(concepts.intents, stated_order(concepts.intents, width, threads))
