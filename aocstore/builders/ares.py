@@ -53,8 +53,8 @@ def _turns(rows: Family, support: Integers) -> Integers:
     return np.lexsort((rarest * shuffled, rows.sizes()))
 
 
-def _feed(rows: Family, kinds: Integers, width: int) -> Diagram:
-    """Add distinct rows, where object `i` has the row `kinds[i]`."""
+def _feed(rows: Family, which: Integers, width: int) -> Diagram:
+    """Add distinct rows, where object `i` has the row `which[i]`."""
     support = np.bincount(rows.items, minlength=width)
     by_key = np.argsort(-support, kind="stable")
     items, turns = np.argsort(by_key)[rows.items].data, _turns(rows, support)
@@ -73,7 +73,7 @@ def _feed(rows: Family, kinds: Integers, width: int) -> Diagram:
     covers = Family(parents.starts, positions[parents.items])
     if len(owners) < width:
         covers = with_bottom(covers)
-    return Diagram(positions[row_keys[kinds]], attribute_concepts, covers, upward=True)
+    return Diagram(positions[row_keys[which]], attribute_concepts, covers, upward=True)
 
 
 def load_kernels() -> None:

@@ -20,9 +20,10 @@ def moves(
     `matters` takes a number of copies and their size.
     """
     for concept in poset:
-        if concept.own_objects:
-            yield from _subclass_moves(hierarchy, concept, classes, matters)
-        if not concept.own_attributes or (len(concept.own_objects) < 2 and not concept.children):
+        if len(concept.own_objects) < 2 and not concept.children:
+            continue
+        yield from _subclass_moves(hierarchy, concept, classes, matters)
+        if not concept.own_attributes:
             continue
         extent = _scanned(concept.extent, classes)
         if len(extent) < 2:
@@ -133,8 +134,6 @@ def _subclass_moves(
     classes: dict[str, Node],
     matters: Callable[[int, int], bool],
 ) -> Iterator[tuple[int, Move]]:
-    if len(concept.own_objects) < 2 and not concept.children:
-        return
     taken = set()
     for parent in _scanned(concept.own_objects, classes):
         members = parent.members

@@ -96,8 +96,7 @@ def replace_services(
     db: sqlite3.Connection, components: Sequence[Component], services: Mapping[str, list[str]]
 ) -> None:
     """Write what some components provide, and leave their requirements alone."""
-    sizes = ((len(services[one.name]) + len(one.tags), one.name) for one in components)
-    db.executemany("UPDATE component SET size = ? WHERE name = ?", sizes)
+    db.executemany("UPDATE component SET size = ?2 WHERE name = ?1", _sizes(components, services))
     db.executemany("DELETE FROM provision WHERE component = ?", zip(services))
     _insert_provisions(db, services)
 
@@ -112,10 +111,15 @@ def index(
     ordered = sorted(components, key=attrgetter("name"))  # Most indexes then grow at their ends.
     if not is_empty(db):
         db.executemany("DELETE FROM component WHERE name = ?", zip(services))
-    sizes = ((one.name, len(services[one.name]) + len(one.tags)) for one in ordered)
-    db.executemany("INSERT INTO component VALUES (?, ?)", sizes)
+    db.executemany("INSERT INTO component VALUES (?, ?)", _sizes(ordered, services))
     _insert_provisions(db, services)
     db.executemany("INSERT INTO requirement VALUES (?, ?, ?)", _requirements(ordered))
+
+
+def _sizes(
+    components: Iterable[Component], services: Mapping[str, list[str]]
+) -> Iterator[tuple[str, int]]:
+    return ((one.name, len(services[one.name]) + len(one.tags)) for one in components)
 
 
 def _insert_provisions(db: sqlite3.Connection, services: Mapping[str, list[str]]) -> None:

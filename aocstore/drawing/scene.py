@@ -97,11 +97,7 @@ def _walk(
 
 def check_size(concepts: int, advice: str) -> None:
     if concepts > MAX_CONCEPTS:
-        raise too_many_concepts(advice)
-
-
-def too_many_concepts(advice: str) -> TooLargeError:
-    return TooLargeError(f"a picture of over {MAX_CONCEPTS} concepts cannot be read; {advice}")
+        raise TooLargeError(f"a picture of over {MAX_CONCEPTS} concepts cannot be read; {advice}")
 
 
 def _checked(scene: Scene, advice: str) -> Scene:

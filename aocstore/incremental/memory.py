@@ -77,7 +77,7 @@ class MemoryOrder(Order):
     def above(self, row: Keys, introducers: Collection[Node]) -> Collection[Node]:
         if len(row) > self._shortest_unshelved:
             self._shelve()
-        if not self._shelves or not row:
+        if not self._shelves:
             return introducers
         shelves = filter(None, map(self._shelves.get, (_NO_ATTRIBUTE, *row)))
         words = np.frombuffer(b"".join(shelves), np.uint64)

@@ -225,8 +225,7 @@ class Browser:
 
 def _check_counts(*numbers: int) -> None:
     for number in numbers:
-        if type(number) is not int or not 0 <= number < 2**63:  # a tenth of the full check's time
-            check_count(number, "items")
+        check_count(number, "items")
 
 
 def _growth(session: Session) -> Info | None:

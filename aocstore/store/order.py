@@ -330,7 +330,7 @@ class StoredOrder(Order):
             for key, concept_id, intent, attributes, objects, parents in found:
                 above = frozenset(orjson.loads(parents))
                 sum(above)  # the quickest check that all are numbers
-                own = from_blob(attributes) if attributes else EMPTY
+                own = from_blob(attributes)
                 self._remember(Node(key, concept_id, from_blob(intent), own, objects, above))
         except (ValueError, TypeError, struct.error):
             raise DamagedOrderError("a concept cannot be decoded") from None

@@ -56,8 +56,7 @@ def attributes(session: Session, keys: Keys, offset: int, limit: int) -> Page[st
     query = "SELECT name, key FROM attribute"
     if len(keys) > MANY and (early := _early(session, query, keys, len(keys), offset, limit)):
         return early
-    names = sorted(session.attributes.names(keys)) if keys else []
-    return {"total": len(names), "items": names[offset : offset + limit]}
+    return page(sorted(session.attributes.names(keys)) if keys else [], offset, limit)
 
 
 def _early(

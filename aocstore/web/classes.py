@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query, Response
 from aocstore import classes
 from aocstore.store.pages import page
 from aocstore.web import limits
-from aocstore.web.messages import LARGEST, Limit, Listed, Number, answer, errors, shape_of
+from aocstore.web.messages import Limit, Listed, Number, Revision, answer, errors, shape_of
 from aocstore.web.service import Lane, Service
 
 Globs = Annotated[
@@ -40,7 +40,7 @@ def add_routes(api: APIRouter, service: Service) -> None:
     async def findings(
         exclude: Globs,
         min_score: Number = classes.MIN_SCORE,
-        since: Annotated[int | None, Query(ge=0, le=LARGEST)] = None,
+        since: Revision = None,
         offset: Number = 0,
         limit: Limit = 100,
     ) -> Response:

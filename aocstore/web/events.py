@@ -8,7 +8,7 @@ from time import monotonic
 from typing import Annotated
 
 import orjson
-from fastapi import APIRouter, Header, Query, Response
+from fastapi import APIRouter, Header, Response
 from starlette.exceptions import HTTPException
 from starlette.responses import StreamingResponse
 from starlette.types import Message, Receive, Scope, Send
@@ -17,7 +17,7 @@ from typing_extensions import TypedDict
 from aocstore.errors import AocStoreError
 from aocstore.store import Store
 from aocstore.web import limits
-from aocstore.web.messages import LARGEST, Change, Limit, Number, answer, errors
+from aocstore.web.messages import LARGEST, Change, Limit, Number, Revision, answer, errors
 from aocstore.web.service import Service
 
 _POLL_SECONDS = 0.1  # Nothing tells us when another process commits.
@@ -66,7 +66,7 @@ def add_routes(api: APIRouter, service: Service) -> None:
 
     @api.get("/api/events", response_class=Response, responses={200: stream, **errors(429)})
     async def events(
-        since: Annotated[int | None, Query(ge=0, le=LARGEST)] = None,
+        since: Revision = None,
         last_event_id: Annotated[int | None, Header(ge=0, le=LARGEST)] = None,
     ) -> Response:
         """The changes after Last-Event-ID, or else after `since`, or else from now on.

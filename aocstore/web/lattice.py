@@ -15,7 +15,7 @@ from aocstore.errors import StaleError, TooLargeError
 from aocstore.store import Store
 from aocstore.store.pages import Page
 from aocstore.web import limits
-from aocstore.web.messages import LARGEST, Limit, Number, Terms, answer, errors
+from aocstore.web.messages import Limit, Number, Revision, Terms, answer, errors
 from aocstore.web.service import Lane, Service
 
 
@@ -68,7 +68,7 @@ def add_routes(api: APIRouter, service: Service) -> None:
     async def lattice_concepts(
         after: Terms,
         below: Terms,
-        revision: Annotated[int | None, Query(ge=0, le=LARGEST)] = None,
+        revision: Revision = None,
         min_support: Number = 0,
         limit: Annotated[int, Query(ge=1, le=limits.PAGE)] = 100,
         objects: Limit = 20,

@@ -27,6 +27,7 @@ T = TypeVar("T")
 LARGEST = 2**53 - 1  # that every reader of JSON keeps exactly
 
 Number = Annotated[int, Field(ge=0, le=LARGEST)]
+Revision = Annotated[int | None, Query(ge=0, le=LARGEST)]
 Limit = Annotated[int, Field(ge=0, le=limits.PAGE)]
 Terms = Annotated[list[str], Query(default_factory=list, description="Repeat it for each name.")]
 IfMatch = Annotated[

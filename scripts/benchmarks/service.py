@@ -19,6 +19,7 @@ from urllib.parse import quote, urlencode, urlsplit
 import click
 
 import aocstore
+from scripts.benchmarks import options
 from scripts.benchmarks.floor import AOCSTORE
 from scripts.benchmarks.streams import SMALL_ANSWER
 
@@ -51,9 +52,9 @@ class Round(NamedTuple):
 
 
 @click.command(help=f"{__doc__} FILE is a context file.")
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", type=options.FILE)
 @click.option("--count", default=1500, show_default=True, help="Requests in each round.")
-@click.option("--folder", default=".", show_default=True, help="On a real disk, not in memory.")
+@options.folder
 def main(file: Path, count: int, folder: str) -> None:
     with TemporaryDirectory(dir=folder) as scratch:
         path = str(Path(scratch, "store.db"))

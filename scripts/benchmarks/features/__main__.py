@@ -11,6 +11,7 @@ import click
 
 import aocstore
 from aocstore import Context
+from scripts.benchmarks import options
 from scripts.benchmarks.features.plain import Work
 from scripts.benchmarks.features.subject import Subject, communities
 from scripts.benchmarks.features.table import FEATURES
@@ -23,7 +24,7 @@ _MOST_REPEATS = 5
 
 
 @click.command(help=f"{__doc__} FILE is the real input, and the large one is ten times its size.")
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", type=options.FILE)
 @click.option("--only", multiple=True, default=["*"], help="A shell pattern, such as 'read *'.")
 @click.option(
     "--input",
@@ -34,8 +35,8 @@ _MOST_REPEATS = 5
     show_default=True,
     help="All features on the large one take about ten times as long as on the real one.",
 )
-@click.option("--budget", default=0.2, show_default=True, help="Seconds of repeats for a figure.")
-@click.option("--folder", default=".", show_default=True, help="On a real disk, not in memory.")
+@options.budget(0.2)
+@options.folder
 def main(file: Path, only: list[str], sizes: list[str], budget: float, folder: str) -> None:
     names = [name for name in FEATURES if any(fnmatchcase(name, pattern) for pattern in only)]
     if not names:
