@@ -41,6 +41,10 @@ def test_a_status_file_is_judged_by_versions_and_architectures(cli):
     assert impact == {"direct": ["app"], "total": ["app"], "essential": ["libbar"]}
 
 
+def test_an_import_of_nothing_says_so(cli):
+    assert "no components" in cli.run("directory", "import", "new.db", "-", input="").stderr
+
+
 def test_a_refused_import_changes_nothing(cli, ask):
     lines = '{"name": "new"}\n{"name": 7}\n'
     assert "<stdin>:2:" in cli.refusal("directory", "import", "s.db", "-", input=lines)

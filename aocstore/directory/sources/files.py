@@ -34,13 +34,16 @@ def by_source(
     """Read the files, and put together those of one kind, or all if `source` is given."""
     lists: list[tuple[str, list[Component]]] = []
     documents: list[Document] = []
-    for path in dict.fromkeys(map(check_path, paths)):
+    for path in (distinct := dict.fromkeys(map(check_path, paths))):
         _log.info("Reading %s", label(path))
         found = detect(text := read_text(path, encoding))
         if isinstance(found, Document):
             documents.append(found)
         else:
-            lists.append((found, resolve_name(f"{__package__}.{_READERS[found]}")(text)))
+            components = resolve_name(f"{__package__}.{_READERS[found]}")(text)
+            if not components and len(distinct) > 1:  # The other files would hide it.
+                _log.warning("%s has no components", text.source)
+            lists.append((found, components))
     projects = [root for kind, root in documents if kind == PROJECT]
     locks = [root for kind, root in documents if kind == "poetry"]
     for project in projects:
@@ -96,4 +99,5 @@ def _with_all_requirements(first: Component, *others: Component) -> Component:
     if not others:
         return first
     requires = [need for one in (first, *others) for need in one.requires]
-    return Component.of(*first._replace(requires=requires))
+    data = next((one.data for one in (first, *others) if one.data is not None), None)
+    return Component.of(*first._replace(requires=requires, data=data))

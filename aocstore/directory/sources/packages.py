@@ -1,11 +1,12 @@
 """What the readers of lock files and SBOMs share: a graph of packages at exact versions."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 from aocstore.directory.component import Component, pinned
+from aocstore.directory.sources.projects import PROJECT_DATA
 from aocstore.errors import InputError
 from aocstore.formats.tools.json_values import JsonValue
 
@@ -32,6 +33,7 @@ class Package:
     name: str
     version: str | None
     requires: list[str] = field(default_factory=list)
+    is_project: bool = False
 
     def require(self, other: "Package") -> None:
         """Add a requirement that only the other package, at its version, meets."""
@@ -45,10 +47,16 @@ class Package:
     def component(self) -> Component:
         """Make the component, or refuse the entry."""
         with faults_at(self.entry):
-            requires = sorted(self.requires)
-            return Component.of(
-                self.name, requires=requires, version=self.version, ecosystem=self.ecosystem
-            )
+            requires, data = sorted(self.requires), PROJECT_DATA if self.is_project else None
+            return Component.of(self.name, (), requires, (), self.version, data, self.ecosystem)
+
+
+def mark_projects(local: Collection[Package]) -> None:
+    """Mark those of the local packages that no other requires, as projects may share the rest."""
+    required = {need for package in local for need in package.requires}
+    tops = [one for one in local if pinned(one.name, one.version) not in required]
+    for package in tops or local:
+        package.is_project = True
 
 
 def version_of(entry: JsonValue, key: str = "version") -> str | None:

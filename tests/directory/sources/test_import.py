@@ -49,6 +49,71 @@ def test_an_import_drops_only_from_its_own_source(tmp_path, command):
     assert command("check") == []
 
 
+def npm_lock(name, version):
+    root = {"name": name, "dependencies": {"ms": "*"}}
+    return {"lockfileVersion": 3, "packages": {"": root, "node_modules/ms": {"version": version}}}
+
+
+def cargo_lock(name, version):
+    return (
+        f'[[package]]\nname = "{name}"\nversion = "1.0.0"\ndependencies = ["ms"]\n'
+        f'[[package]]\nname = "ms"\nversion = "{version}"\n'
+    )
+
+
+def uv_lock(name, version):
+    return (
+        'version = 1\nrequires-python = ">=3"\n'
+        f'[[package]]\nname = "{name}"\nsource = {{virtual = "."}}\n'
+        f'[[package]]\nname = "ms"\nversion = "{version}"\n'
+    )
+
+
+def cyclonedx(name, version):
+    parts = [{"name": "ms", "version": version}]
+    return {
+        "bomFormat": "CycloneDX",
+        "metadata": {"component": {"name": name}},
+        "components": parts,
+    }
+
+
+def spdx(name, version):
+    parts = [{"name": name, "SPDXID": "a"}, {"name": "ms", "versionInfo": version, "SPDXID": "b"}]
+    return {"spdxVersion": "SPDX-2.3", "documentDescribes": ["a"], "packages": parts}
+
+
+@pytest.mark.parametrize("make", [npm_lock, cargo_lock, uv_lock, cyclonedx, spdx])
+def test_another_project_needs_its_own_source(tmp_path, command, make):
+    def load(name, version, *options):
+        file = make(name, version)
+        write(tmp_path, {"lock": file if isinstance(file, str) else json.dumps(file)})
+        command("import", tmp_path / "lock", *options)
+
+    load("shop", "1.0.0")
+    load("shop", "2.0.0")
+    for options in (), ("--drop-missing",):
+        with pytest.raises(InputError, match="another project, 'shop'"):
+            load("blog", "3.0.0", *options)
+    load("blog", "3.0.0", "--source", "blog")
+    assert names(command) == {"shop", "blog", "ms@2.0.0", "ms@3.0.0"}
+
+
+@pytest.mark.parametrize("options", [(), ("--drop-missing",)])
+def test_importing_one_of_two_merged_projects_warns(tmp_path, command, caplog, options):
+    write(tmp_path, {"a": cargo_lock("shop", "1.0.0"), "b": cargo_lock("blog", "2.0.0")})
+    command("import", tmp_path / "a", tmp_path / "b")
+    assert not caplog.text
+    command("import", tmp_path / "a", *options)
+    assert "lacks, such as 'blog'" in caplog.text
+
+
+def test_an_empty_file_gets_a_warning(tmp_path, caplog):
+    write(tmp_path, {"bom.json": "", "a": CARGO})
+    assert len(read_sources(tmp_path / "bom.json", tmp_path / "a", source="all")["all"]) == 4
+    assert "bom.json has no components" in caplog.text
+
+
 def test_nothing_is_applied_if_one_file_is_malformed(tmp_path, command):
     write(tmp_path, {"a": CARGO, "b": UV, "bad": CARGO[:-5]})
     command("import", tmp_path / "a")

@@ -1,10 +1,11 @@
 """The command that reads lists of components."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import click
 
-from aocstore.cli import options, stores
+from aocstore.cli import options, output, stores
 from aocstore.cli.commands.directory import shared
 from aocstore.errors import InputError
 
@@ -38,6 +39,7 @@ def import_(
     aocstore directory import env.db --python .venv
     """
     from aocstore.directory import installed_components, read_sources
+    from aocstore.directory.sources.projects import check_default
 
     stores.check_store_name(path)
     if python and len(files) > 1:
@@ -53,8 +55,12 @@ def import_(
             raise InputError(
                 f"the source {name} is given no components, so --drop-missing would drop them all"
             )
+    if not any(sources.values()):  # A tool that failed leaves an empty file behind.
+        output.note("There are no components to import.")
     with shared.editing(path, as_json) as opened:
         for name, components in sources.items():
+            if source is None:
+                opened.store.read_tables(partial(check_default, name, components, drop_missing))
             opened.load(components, drop_missing, name)
 
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from aocstore.directory.sources.packages import Package
+from aocstore.directory.sources.packages import Package, mark_projects
 from aocstore.formats.tools.json_values import JsonValue
 from aocstore.support.validation import quoted
 
@@ -30,4 +30,5 @@ def packages(lock: JsonValue) -> list[Package]:
                 count = "several packages" if matches else "no package"
                 raise dependency.error(f"{quoted(dependency.name())} names {count} of the file")
             package.require(*matches.values())
+    mark_projects([package for package in found if "source" not in package.entry.record()])
     return found

@@ -34,6 +34,7 @@ def packages(lock: JsonValue) -> list[Package]:
             else:
                 package.require_absent(name)
     if root := found.get(""):
+        root.is_project = True
         patterns = _workspaces(root.entry)
         for to in found.keys() & targets.values():
             if any(fnmatchcase(to, pattern) for pattern in patterns):
@@ -79,6 +80,7 @@ def _version_1(lock: JsonValue) -> list[Package]:
     The project is taken to require each package at the top that nothing else does.
     """
     root = Package(lock, "npm", lock.optional("name", _UNNAMED).name(), version_of(lock))
+    root.is_project = True
     installed: dict[str, Package] = {}
     waiting = [("", lock)]
     for parent, holder in waiting:

@@ -163,4 +163,4 @@ def _project(document: JsonValue) -> tuple[Package, list[_Dependency]]:
     folder = Path(document.source).absolute().parent.name
     name = project.optional("name", tool.optional("name", folder).name()).name()
     version = version_of(project) or version_of(tool)
-    return Package(tool, "pypi", canonicalize_name(name), version), found
+    return Package(tool, "pypi", canonicalize_name(name), version, is_project=True), found

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from packaging.utils import canonicalize_name
 
-from aocstore.directory.sources.packages import Package, version_of, with_extras
+from aocstore.directory.sources.packages import Package, mark_projects, version_of, with_extras
 from aocstore.formats.tools.json_values import JsonValue
 from aocstore.support.validation import quoted
 
@@ -43,4 +43,9 @@ def packages(lock: JsonValue) -> list[Package]:
             direct += targets(group)
         for target in with_extras(direct, added_by):
             package.require(target)
+    mark_projects([package for package in found if _is_local(package)])
     return found
+
+
+def _is_local(package: Package) -> bool:
+    return bool(package.entry.optional("source", {}).record().keys() & {"editable", "virtual"})

@@ -21,6 +21,7 @@ def packages(bom: JsonValue) -> list[Package]:
         group, name = entry.optional("group", "").name(), entry.field("name").name()
         name = f"{group}/{name}" if group else name
         found.append(package_of(entry, name, version_of(entry), entry.optional("purl", "")))
+        found[-1].is_project = entry.path[-2:] == ("metadata", "component")
         if reference := entry.optional("bom-ref", "").name():
             known[reference].append(found[-1])
     # Edges have no kind, so one counts as optional if only its target has that scope.

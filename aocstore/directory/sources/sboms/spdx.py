@@ -1,6 +1,6 @@
 """SPDX 2 in JSON."""
 
-from aocstore.directory.sources.packages import Package, version_of
+from aocstore.directory.sources.packages import Package, mark_projects, version_of
 from aocstore.directory.sources.sboms.identity import package_of, warn_of_unknown
 from aocstore.formats.tools.json_values import JsonValue
 
@@ -8,6 +8,7 @@ _FROM_DEPENDANT = {"DEPENDS_ON", "HAS_PREREQUISITE", "DYNAMIC_LINK", "STATIC_LIN
 _TO_DEPENDANT = {"PREREQUISITE_FOR"} | {
     f"{kind}DEPENDENCY_OF" for kind in ("", "BUILD_", "DEV_", "PROVIDED_", "RUNTIME_", "TEST_")
 }
+_DESCRIBED_END = {"DESCRIBES": "relatedSpdxElement", "DESCRIBED_BY": "spdxElementId"}
 _NO_VALUE = ("NOASSERTION", "NONE")
 
 
@@ -23,9 +24,12 @@ def packages(document: JsonValue) -> list[Package]:
         for key in ("files", "snippets")
         for entry in document.optional(key, []).entries()
     }
+    described = set(document.optional("documentDescribes", []).names())
     unknown: list[JsonValue] = []
     for relationship in document.optional("relationships", []).entries():
         kind = relationship.field("relationshipType").name()
+        if end := _DESCRIBED_END.get(kind):
+            described.add(relationship.field(end).name())
         if kind not in _FROM_DEPENDANT and kind not in _TO_DEPENDANT:
             continue
         ends = [relationship.field("spdxElementId"), relationship.field("relatedSpdxElement")]
@@ -40,6 +44,7 @@ def packages(document: JsonValue) -> list[Package]:
             unknown += (end for end in ends if end.name() not in known)
             if dependant in known:
                 known[dependant].require_absent(dependency)
+    mark_projects([known[one] for one in described & known.keys()])
     warn_of_unknown(unknown)
     return found
 
