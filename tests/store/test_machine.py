@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
-from hypothesis import settings
+from hypothesis import seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -20,7 +20,7 @@ import aocstore
 from aocstore.incremental import sets
 from aocstore.store.checking import audit
 from aocstore.store.order import cache as order
-from aocstore.store.order import codec, session, snapshot, whole_index
+from aocstore.store.order import codec, session, snapshot, transfer, whole_index
 from aocstore.store.order import index as postings
 from aocstore.store.writing import bulk, diff
 from tests.oracle import by_definition, described
@@ -253,6 +253,8 @@ def fields(concept):
 )
 def test_every_edit_leaves_the_order_of_the_definition(variant, monkeypatch):
     if variant != "plain":
+        for module in snapshot, transfer, diff:  # Starting threads would take much of the time.
+            monkeypatch.setattr(module, "map_ahead", map)
         monkeypatch.setattr(
             bulk, "_edits_are_cheaper", lambda _, rows, __: len(rows.names) % 3 == 1
         )
@@ -271,6 +273,12 @@ def test_every_edit_leaves_the_order_of_the_definition(variant, monkeypatch):
     if variant == "no cache":
         monkeypatch.setattr(session, "CACHE_BYTES", 0)
     examples = settings().max_examples // 4
+
+    def machine():
+        return StoreMachine()
+
+    if settings().derandomize:  # A few histories of its own for each variant, not the same for all.
+        machine, examples = seed(variant)(machine), examples // 3
     run_state_machine_as_test(
-        StoreMachine, settings=settings(max_examples=examples, stateful_step_count=30)
+        machine, settings=settings(max_examples=examples, stateful_step_count=30)
     )
