@@ -2,20 +2,29 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import chdir
 
 import pytest
+from click.testing import CliRunner
 
 import aocstore
+from aocstore.cli import _run as run_command
+from aocstore.cli.output import set_up_streams
 from tests.cases import ROOT
 
 SAMPLE = ROOT / "docs" / "samples" / "zoo.jsonl"
 
 
 class CommandLine:
-    """Runs the real program in a folder of its own."""
+    """Runs the program in a folder of its own.
 
-    def __init__(self, folder):
-        self.folder = folder
+    A process spends most of its time on imports. So a command gets one only from `start`, with an
+    `environment`, with a standard stream as a file, or if `spawns` is set. The examples in the docs
+    run every command as a process.
+    """
+
+    def __init__(self, folder, spawns=False):
+        self.folder, self.spawns = folder, spawns
 
     def start(self, *arguments, environment=(), **streams):
         inherited = {key: value for key, value in os.environ.items() if key != "PYTHONUNBUFFERED"}
@@ -31,10 +40,22 @@ class CommandLine:
         return process
 
     def run(self, *arguments, input="", status=0, environment=()):
-        with self.start(*arguments, environment=environment) as process:
-            out, err = process.communicate(input)
-        assert process.returncode == status, err
+        if self.spawns or environment or input or "-" in arguments:
+            with self.start(*arguments, environment=environment) as process:
+                out, err = process.communicate(input)
+            actual = process.returncode
+        else:
+            actual, out, err = self._run_here(arguments)
+        assert actual == status, err
         return subprocess.CompletedProcess(arguments, status, out, err)
+
+    def _run_here(self, arguments):
+        with chdir(self.folder), CliRunner().isolation(env={"COLUMNS": "120"}) as streams:
+            set_up_streams()
+            status = run_command(list(map(os.fspath, arguments)))
+            sys.stdout.flush()
+            out, err, _ = (stream.getvalue().decode(errors="surrogateescape") for stream in streams)
+        return status, out, err
 
     def __call__(self, *arguments, **options):
         return self.run(*arguments, **options).stdout

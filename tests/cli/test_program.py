@@ -10,7 +10,13 @@ from urllib.parse import urlsplit
 import pytest
 
 import aocstore
+from tests.cli.conftest import CommandLine
 from tests.platforms import IS_POSIX, posix_only
+
+
+@pytest.fixture
+def cli(tmp_path):
+    return CommandLine(tmp_path, spawns=True)
 
 
 @pytest.mark.parametrize(
