@@ -18,11 +18,11 @@ _DOCUMENT_KEYS = {*_JSON_KEYS, "sbom", "@context"}
 _DOCUMENT_KEY = re.compile(rf'"({"|".join(_DOCUMENT_KEYS)})"\s*:')
 _TOML = re.compile(r"\[\[?\s*[A-Za-z][\w.-]*\s*\]|[\w.-]+\s*=")
 _NOT_READ = {
-    "<?xml": "XML",
-    "<bom": "XML",
-    "SPDXVersion:": "SPDX in the tag-value form",
-    "lockfileVersion:": "pnpm's lock",
-    "__metadata:": "Yarn's lock",
+    r"<\?xml|<bom": "XML",
+    r"SPDXVersion:": "SPDX in the tag-value form",
+    r"lockfileVersion:": "pnpm's lock",
+    r'__metadata:|"?@?[\w./-]+@.*:$': "Yarn's lock",
+    r"-[-a-z]|[\w.,\[\]-]+\s*(?:[=~!]=|[<>]=?)\s*\d": "pip's list of requirements",
 }
 _CARGO_KEYS = {"version", "root", "package", "patch", "metadata"}
 
@@ -38,7 +38,7 @@ def detect(text: Text) -> Document | str:
     """Parse a lock file or an SBOM. For a list that is read by lines, return only its kind."""
     lines = (line.strip() for _, line in text.filled_lines())
     first = next((line for line in lines if not line.startswith("#")), "{}")
-    if other := next((name for start, name in _NOT_READ.items() if first.startswith(start)), None):
+    if other := next((name for start, name in _NOT_READ.items() if re.match(start, first)), None):
         raise InputError(f"{text.source}: {other} is not read; export CycloneDX or SPDX 2 as JSON")
     if _TOML.match(first):
         return _toml(TomlValue.of(text))

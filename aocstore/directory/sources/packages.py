@@ -1,5 +1,6 @@
 """What the readers of lock files and SBOMs share: a graph of packages at exact versions."""
 
+import re
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -9,6 +10,8 @@ from aocstore.directory.component import Component, pinned
 from aocstore.directory.sources.projects import PROJECT_DATA
 from aocstore.errors import InputError
 from aocstore.formats.tools.json_values import JsonValue
+
+_SECRETS = re.compile(r"(?<=://)[^/]*@|\?[^#]*")  # A URL's user, password and query.
 
 _Target = TypeVar("_Target", bound=Hashable)
 
@@ -60,8 +63,9 @@ def mark_projects(local: Collection[Package]) -> None:
 
 
 def version_of(entry: JsonValue, key: str = "version") -> str | None:
-    """Return an entry's version, if it has one."""
-    return entry.optional(key, "").name() or None
+    """Return an entry's version, if it has one. A URL loses the parts that may hold a secret."""
+    version = entry.optional(key, "").name()
+    return (_SECRETS.sub("", version) if "://" in version else version) or None
 
 
 def with_extras(

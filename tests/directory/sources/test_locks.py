@@ -247,6 +247,9 @@ def test_cargo(graph, text):
         ('[metadata]\nlock_version = "4"\n[[package]]\nname = "a"', ":1: this TOML is not"),
         ('[project]\nname = "a"', ": a project file is read only with its poetry.lock"),
         ("lockfileVersion: '9.0'", ": pnpm's lock is not read"),
+        ('# yarn lockfile v1\n"@a/b@^1", "@a/b@^1.2":', ": Yarn's lock is not read"),
+        ("requests[socks]==2.0", ": pip's list of requirements is not read"),
+        ("-e ../lib", ": pip's list of requirements is not read"),
         ({"lockfileVersion": 4}, ":1: expected the lockfile version"),
         ({"lockfileVersion": 3, "packages": {"a": {"dependencies": []}}}, "not a list, at .*a.dep"),
         ('{\n"lockfileVersion": 3,\n"packages": {', ":3: malformed JSON .* cut short"),
@@ -257,3 +260,40 @@ def test_cargo(graph, text):
 def test_a_malformed_lock_is_refused_with_its_place(graph, content, cause):
     with pytest.raises(InputError, match=f"^[^\n]*lock[^\n]*{cause}"):
         graph({"lock": content})
+
+
+@pytest.mark.parametrize(
+    ("patterns", "members"),
+    [
+        (["{apps,libs}/*"], {"a", "b"}),
+        (["./libs/*/"], {"b"}),
+        (["**", "!./apps/a"], {"b", "c"}),
+        (["libs\\*", "../d"], {"b", "d"}),
+    ],
+)
+def test_npm_matches_workspaces_as_globs(graph, patterns, members):
+    packages = {"": {"name": "root", "workspaces": patterns}}
+    for folder in "apps/a", "libs/b", "libs/b/c", "../d":
+        packages |= {folder: {}, f"node_modules/{folder[-1]}": {"link": True, "resolved": folder}}
+    assert graph({"lock": {"lockfileVersion": 3, "packages": packages}})["root"] == members
+
+
+def test_a_link_out_of_the_project_does_not_see_its_packages(graph):
+    packages = {
+        "../lib": {"dependencies": {"ms": "1", "own": "1"}, "devDependencies": {"test": "1"}},
+        "../lib/node_modules/own": {"version": "1.0.0"},
+        "node_modules/ms": {"version": "2.0.0"},
+    }
+    assert graph({"lock": {"lockfileVersion": 3, "packages": packages}})["lib"] == {"own@1.0.0"}
+
+
+@pytest.mark.parametrize(
+    ("url", "kept"),
+    [
+        ("git+https://me:se@cret@git.example/a.git#1f", "git+https://git.example/a.git#1f"),
+        ("https://files.example/@a/b.tgz?token=secret", "https://files.example/@a/b.tgz"),
+    ],
+)
+def test_a_url_as_a_version_loses_its_secrets(graph, url, kept):
+    lock = {"lockfileVersion": 1, "name": "root", "dependencies": {"a": {"version": url}}}
+    assert graph({"lock": lock}) == {"root": {f"a@{kept}"}, f"a@{kept}": set()}

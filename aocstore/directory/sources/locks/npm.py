@@ -1,13 +1,13 @@
 """npm's package-lock.json and npm-shrinkwrap.json, in versions 1 to 3."""
 
+import re
 from collections.abc import Iterator, Mapping
-from fnmatch import fnmatchcase
 
 from aocstore.directory.sources.packages import Package, version_of
 from aocstore.formats.tools.json_values import JsonValue
 
 _MODULES = "node_modules"
-_UNNAMED = "."
+_UNNAMED, _OUTSIDE = ".", ".."
 
 
 def packages(lock: JsonValue) -> list[Package]:
@@ -28,25 +28,33 @@ def packages(lock: JsonValue) -> list[Package]:
     targets = {folder: entry.optional("resolved", folder).name() for folder, entry in links.items()}
     installed = found | {folder: found[to] for folder, to in targets.items() if to in found}
     for folder, package in found.items():
-        for name in _hard_dependencies(package.entry, _MODULES not in folder.split("/")):
+        steps = folder.split("/")
+        for name in _hard_dependencies(package.entry, _MODULES not in steps):
             if target := _look_up(installed, folder, name):
                 package.require(target)
-            else:
+            elif steps[0] != _OUTSIDE:  # npm installs nothing for a link out of the project.
                 package.require_absent(name)
     if root := found.get(""):
         root.is_project = True
-        patterns = _workspaces(root.entry)
-        for to in found.keys() & targets.values():
-            if any(fnmatchcase(to, pattern) for pattern in patterns):
-                root.require(found[to])
+        for folder in _workspaces(root.entry, found.keys() & targets.values()):
+            root.require(found[folder])
     return list(found.values())
 
 
-def _workspaces(root: JsonValue) -> list[str]:
+def _workspaces(root: JsonValue, linked: set[str]) -> list[str]:
     patterns = root.optional("workspaces", [])
     if isinstance(patterns.value, dict):
         patterns = patterns.optional("packages", [])
-    return [pattern.removeprefix("./").rstrip("/") for pattern in patterns.names()]
+    if not patterns.value:
+        return []
+    from wcmatch import glob  # Most projects need not wait for it.
+
+    plain = [re.sub(r"^(!?)\./|/+$", r"\1", one.replace("\\", "/")) for one in patterns.names()]
+    flags = glob.BRACE | glob.EXTGLOB | glob.GLOBSTAR | glob.NEGATE | glob.FORCEUNIX
+    try:
+        return glob.globfilter(sorted(linked), plain, flags=flags)
+    except Exception:  # The library's error for too many patterns is not public.
+        raise patterns.unexpected("at most 1,000 patterns of folders") from None
 
 
 def _name(lock: JsonValue, folder: str, entry: JsonValue) -> str:
@@ -70,7 +78,9 @@ def _hard_dependencies(entry: JsonValue, is_project: bool) -> Iterator[str]:
 
 def _look_up(installed: Mapping[str, Package], folder: str, name: str) -> Package | None:
     while not (found := installed.get(f"{folder}/{_MODULES}/{name}".removeprefix("/"))) and folder:
-        folder = folder.rpartition("/")[0]
+        folder, _, left = folder.rpartition("/")
+        if left == _OUTSIDE:  # The project's own folder is not above this one.
+            break
     return found
 
 
