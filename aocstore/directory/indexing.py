@@ -12,7 +12,7 @@ from sqlalchemy.dialects import sqlite
 from aocstore.directory import storage, versions
 from aocstore.directory.component import alternatives, split
 from aocstore.directory.schema import component, need, provision, requirement, supply
-from aocstore.directory.storage import GIVEN, MANUAL, Entry, run
+from aocstore.directory.storage import GIVEN, MANUAL, Entry, encoded, run
 from aocstore.directory.versions import DEBIAN, PIN, PYPI
 
 Need = tuple[str, str, str]
@@ -23,12 +23,18 @@ _Offer = tuple[Entry, str | None, bool]
 
 _DELETE = component.delete().where(component.c.key.in_(GIVEN))
 _CLEAR = [t.delete().where(t.c.component.in_(GIVEN)) for t in (provision, supply, requirement)]
-_LAST_KEY = sa.select(sa.func.max(component.c.key))
-_LAST_NEED = sa.select(sa.func.max(need.c.key))
-_NEEDS_BY_NAME = sa.select(need).where(need.c.name.in_(GIVEN))
-_parts = (sa.func.json_extract(GIVEN.selected_columns.value, f"$[{place}]") for place in range(3))
-_wanted = sa.select(*(sa.cast(part, sa.Text) for part in _parts))
-_NEEDS = sa.select(need).where(sa.tuple_(need.c.name, need.c.condition, need.c.scope).in_(_wanted))
+_LAST_KEYS = sa.select(
+    *(
+        sa.select(sa.func.coalesce(sa.func.max(t.c.key), 0)).scalar_subquery()
+        for t in (component, need)
+    )
+)
+_held = sa.func.json_each(sa.bindparam("held")).table_valued("value").c.value
+_wanted = sa.select(*(sa.cast(sa.func.json_extract(_held, f"$[{at}]"), sa.Text) for at in range(3)))
+_NEEDS = sa.union(
+    sa.select(need).where(need.c.name.in_(GIVEN)),
+    sa.select(need).where(sa.tuple_(need.c.name, need.c.condition, need.c.scope).in_(_wanted)),
+)
 _upsert = sqlite.insert(component)
 _changes = {column.name: column for column in _upsert.excluded if column.name != "key"}
 _writes = {table: table.insert() for table in (provision, need, requirement, supply)}
@@ -50,7 +56,7 @@ def index(db: sa.Connection, entries: Sequence[Entry], services: Sequence[list[s
     if stored := [entry.key for entry in entries if entry.key]:
         for statement in _CLEAR:
             run(db, statement, stored)
-    last = db.scalar(_LAST_KEY) or 0
+    last, last_need = db.execute(_LAST_KEYS).one()
     entries = [
         one if one.key else Entry(key, *one[1:]) for key, one in enumerate(entries, last + 1)
     ]
@@ -61,14 +67,17 @@ def index(db: sa.Connection, entries: Sequence[Entry], services: Sequence[list[s
         provisions += [(service, key) for service in own]
     _write(db, component, rows)
     _write(db, provision, provisions)
-    offers = _offers(entries, services)
-    supplies = [*_supplies(run(db, _NEEDS_BY_NAME, offers).all(), offers)]
-    if added := _write_requirements(db, entries):
-        found = storage.suppliers(db, {name for _, name, _, _ in added}).values()
-        if keys := set[int]().union(*found).difference(entry.key for entry in entries):
-            others = storage.by_key(db, keys)
-            supplies += _supplies(added, _offers(others, storage.provided(db, others)))
-        supplies += _supplies(added, offers)
+    offers, holders = _offers(entries, services), _holders(entries)
+    stored_needs = db.execute(_NEEDS, {"given": encoded(offers), "held": encoded(holders)}).all()
+    supplies = [*_supplies(stored_needs, offers)]
+    keys = {tuple(row[1:]): row[0] for row in stored_needs}
+    if new := sorted(holders.keys() - keys.keys()):
+        added = [(key, *one) for key, one in enumerate(new, last_need + 1)]
+        keys.update((row[1:], row[0]) for row in added)
+        _write(db, need, added)
+        supplies += _supplies(added, _offers(*storage.offering(db, {one[0] for one in new})))
+    held = [(keys[one], *holder) for one, group in holders.items() for holder in group]
+    _write(db, requirement, sorted(held))
     _write(db, supply, supplies)
     return [entry.key for entry in entries]
 
@@ -78,9 +87,9 @@ def _write(db: sa.Connection, table: sa.Table, rows: list[Any]) -> None:
         db.exec_driver_sql(_WRITES[table], rows)
 
 
-def _write_requirements(db: sa.Connection, entries: Sequence[Entry]) -> list[tuple[int, *Need]]:
-    """Write who has which need, and return the rows of the needs that are new."""
-    holders: dict[Need, list[tuple[int, int]]] = defaultdict(list)
+def _holders(entries: Sequence[Entry]) -> dict[Need, list[tuple[int, int]]]:
+    """Map each need to the clauses and keys of those that have it."""
+    holders = defaultdict(list)
     for key, _, source, one in entries:
         scope = _scope(source, one.ecosystem, one.architecture)
         for place, clause in enumerate(one.requires, 1):
@@ -88,17 +97,7 @@ def _write_requirements(db: sa.Connection, entries: Sequence[Entry]) -> list[tup
             for option in alternatives(clause):
                 name = required_name(option, one.ecosystem)
                 holders[name, option[len(name) :], scope].append(holder)
-    if not holders:
-        return []
-    keys = {tuple(row[1:]): row[0] for row in run(db, _NEEDS, holders).all()}
-    added = []
-    if new := sorted(holders.keys() - keys.keys()):
-        added = [(key, *one) for key, one in enumerate(new, (db.scalar(_LAST_NEED) or 0) + 1)]
-        keys.update((row[1:], row[0]) for row in added)
-        _write(db, need, added)
-    rows = [(keys[one], *holder) for one, group in holders.items() for holder in group]
-    _write(db, requirement, sorted(rows))
-    return added
+    return holders
 
 
 def required_name(option: str, ecosystem: str | None) -> str:

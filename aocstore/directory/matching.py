@@ -9,7 +9,7 @@ import orjson
 import sqlalchemy as sa
 
 from aocstore.directory import removal, storage
-from aocstore.directory.component import SERVICE, TAG, Requirement, alternatives
+from aocstore.directory.component import SERVICE, TAG, Requirement, alternatives, attributes_of
 from aocstore.directory.indexing import required_name
 from aocstore.directory.schema import component, incidence
 from aocstore.directory.storage import GIVEN, Entry
@@ -47,24 +47,33 @@ class Narrowing(NamedTuple):
 
 def matches(store: Store, db: sa.Connection, attributes: list[str]) -> list[str]:
     """Return the components that have these attributes, those with the fewest others first."""
-    if attributes:
-        groups = storage.run(db, _BY_SIZE, store.find(attributes) + _namesakes(db, attributes))
-    else:
+    return _matches_of_each(store, db, [attributes])[0]
+
+
+def _matches_of_each(store: Store, db: sa.Connection, searches: list[list[str]]) -> list[list[str]]:
+    """Answer several searches, which share the look-up of namesakes and the ranking."""
+    namesakes = _namesakes(db, {attribute for search in searches for attribute in search})
+    found = [
+        {*store.find(search), *(label for label, own in namesakes if own.issuperset(search))}
+        if search
+        else None
+        for search in searches
+    ]
+    if None in found:
         groups = db.execute(_ALL_BY_SIZE)
-    return [name for (group,) in groups.all() for name in sorted(orjson.loads(group))]
+    else:
+        groups = storage.run(db, _BY_SIZE, set[str]().union(*filter(None, found)))
+    ranked = [name for (group,) in groups.all() for name in sorted(orjson.loads(group))]
+    return [[name for name in ranked if labels is None or name in labels] for labels in found]
 
 
-def _namesakes(db: sa.Connection, attributes: list[str]) -> list[str]:
-    """Return the components that match if their own name counts as a service."""
+def _namesakes(db: sa.Connection, attributes: set[str]) -> list[tuple[str, set[str]]]:
+    """List the components named like one of these services, with their names as attributes."""
     wanted = [one.removeprefix(SERVICE) for one in attributes if one.startswith(SERVICE)]
-    if not wanted:
-        return []
-    tags = [one.removeprefix(TAG) for one in attributes if one.startswith(TAG)]
-    found = storage.by_name(db, wanted)
+    found = storage.by_name(db, wanted) if wanted else []
     return [
-        label
+        (label, set(attributes_of([one.name, *services], one.tags)))
         for (_, label, _, one), services in zip(found, storage.provided(db, found), strict=True)
-        if {one.name, *services}.issuperset(wanted) and set(one.tags).issuperset(tags)
     ]
 
 
@@ -73,15 +82,16 @@ def nearest(store: Store, db: sa.Connection, attributes: list[str]) -> dict[str,
     exact = matches(store, db, attributes) if len(attributes) > _FEW_TERMS else []
 
     def without(run: range) -> list[str]:
-        return matches(store, db, attributes[: run.start] + attributes[run.stop :])
+        return attributes[: run.start] + attributes[run.stop :]
 
     def without_each(run: range) -> Iterator[list[str]]:
         if len(run) <= _FEW_TERMS:
-            yield from (without(range(place, place + 1)) for place in run)
+            yield from _matches_of_each(store, db, [without(range(at, at + 1)) for at in run])
             return
         # If dropping a whole run of terms gains no match, dropping one of them gains none.
         for half in run[: len(run) // 2], run[len(run) // 2 :]:
-            yield from without_each(half) if without(half) != exact else (list(exact) for _ in half)
+            gains = matches(store, db, without(half)) != exact
+            yield from without_each(half) if gains else (list(exact) for _ in half)
 
     found = without_each(range(len(attributes)))
     terms = [attribute.partition(":")[2] for attribute in attributes]

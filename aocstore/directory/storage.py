@@ -33,6 +33,10 @@ _BEARERS = (
     sa.select(_package, _key).where(_package.in_(GIVEN)),
 )
 _SUPPLIERS = sa.union_all(_PROVIDERS, *_BEARERS)
+_services = sa.select(sa.func.json_group_array(provision.c.service))
+_OFFERING = _ENTRIES.add_columns(
+    _services.where(provision.c.component == _key).scalar_subquery()
+).where(_key.in_(sa.select(_SUPPLIERS.subquery().c.component)))
 _reached = GIVEN.cte(recursive=True)
 _reached = _reached.union(sa.select(subtype.c.sup).where(subtype.c.sub == _reached.c.value))
 _SUBTYPES_ABOVE = sa.select(subtype).where(subtype.c.sub.in_(_reached.select()))
@@ -51,7 +55,12 @@ class Entry(NamedTuple):
 
 def run(db: sa.Connection, statement: sa.Executable, given: Iterable[Any]) -> Rows:
     """Run a statement that uses `GIVEN`."""
-    return db.execute(statement, {"given": orjson.dumps(sorted(given)).decode()})
+    return db.execute(statement, {"given": encoded(given)})
+
+
+def encoded(values: Iterable[Any]) -> str:
+    """Write values as a JSON array, sorted so that SQLite visits an index in its order."""
+    return orjson.dumps(sorted(values)).decode()
 
 
 def array(column: sa.ColumnElement[Any]) -> sa.Select[str]:
@@ -74,22 +83,28 @@ def grouped(pairs: Rows) -> defaultdict[Any, list[Any]]:
 
 def by_key(db: sa.Connection, keys: Iterable[int]) -> list[Entry]:
     """Return the components with these keys."""
-    return _entries(run(db, _BY_KEY, keys))
+    return _entries(run(db, _BY_KEY, keys).all())
 
 
 def by_label(db: sa.Connection, labels: Iterable[str]) -> list[Entry]:
     """Return the components with these labels."""
-    return _entries(run(db, _BY_LABEL, labels))
+    return _entries(run(db, _BY_LABEL, labels).all())
 
 
 def by_name(db: sa.Connection, names: Iterable[str]) -> list[Entry]:
     """Return the components with these bare names, in all versions."""
-    return _entries(run(db, _BY_NAME, names))
+    return _entries(run(db, _BY_NAME, names).all())
 
 
-def _entries(rows: Rows) -> list[Entry]:
+def offering(db: sa.Connection, names: Iterable[str]) -> tuple[list[Entry], list[list[str]]]:
+    """Return the components that have or provide these names, and the stored services of each."""
+    rows = run(db, _OFFERING, names).all()
+    return _entries(row[:-1] for row in rows), [orjson.loads(row[-1]) for row in rows]
+
+
+def _entries(rows: Iterable[Sequence[Any]]) -> list[Entry]:
     entries = []
-    for key, label, source, text in rows.all():
+    for key, label, source, text in rows:
         # A user's data may hold long integers, which orjson would round.
         record = json.loads(text) if '"data":' in text else orjson.loads(text)
         entries.append(Entry(key, label, source, Component(record.pop("name", label), **record)))
