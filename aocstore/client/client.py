@@ -55,6 +55,8 @@ class Client:
     ) -> Change:
         """As `Directory.load`, within the service's limit on a body."""
         records = [one.record() for one in checked_components(components)]
+        if source is not None:
+            check_name(source, "source")
         body = {"components": records, "drop_missing": drop_missing, "source": source}
         return Change.from_dict(self._connection.call("POST", "components", body))
 
@@ -73,7 +75,7 @@ class Client:
         If it ends all the same, as in a long outage, the component is registered again.
         """
         one = Component.of(name, provides, requires, tags, *details, **named)
-        label = name if one.version is None else f"{name}@{one.version}"
+        label = f"{name}@{one.version or ''}"  # The bare name could mean another's version.
         registration = {**one.record(), "ttl": check_ttl(ttl)}
         return Change.from_dict(self._renewer.register(label, registration))
 
@@ -151,6 +153,8 @@ class Client:
 
     def substitutes(self, name: str, role: str | None = None) -> list[Substitute]:
         """As `Directory.substitutes`."""
+        if role is not None:
+            check_name(role, "service")
         items = self._ask("substitutes", name=check_name(name, "component"), role=role)["items"]
         return [Substitute(**one) for one in items]
 

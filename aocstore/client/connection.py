@@ -5,6 +5,7 @@ import re
 import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
+from http import HTTPStatus
 from typing import Any
 
 import httpx2
@@ -108,7 +109,9 @@ class Connection:
                 return (StaleError if response.request.method == "GET" else DuplicateNameError)(
                     detail
                 )
-            if status in _REFUSALS:
+            if status == 404 and detail == HTTPStatus.NOT_FOUND.phrase:  # It has no such route.
+                detail = f"there is no {response.request.url.path}; check the URL"
+            elif status in _REFUSALS:
                 return _REFUSALS[status](detail)
         error = ServiceError(f"the service at {self._place} answers {status}: {detail}")
         error.status = status

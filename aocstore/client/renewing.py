@@ -45,12 +45,22 @@ class Renewer:
             return answer
 
     def unregister(self, names: list[str]) -> Any:
-        """Remove components and stop renewing them, even if the service cannot be told."""
+        """Remove components and stop renewing them, even if the service cannot be told.
+
+        If it refuses, all are still there and go on being renewed, unless the only one was gone.
+        """
         with self._turn:
+            before = dict(self._leases)
             for name in names:
-                own = [key for key, one in self._leases.items() if one.registration["name"] == name]
+                own = [key for key, one in before.items() if one.registration["name"] == name]
                 self._leases.pop(own[0] if len(own) == 1 else name, None)
-            return self._connection.edit("unregister", name=names)
+                self._leases.pop(f"{name}@", None)
+            try:
+                return self._connection.edit("unregister", name=names)
+            except (InputError, UnknownNameError) as error:
+                if len(set(names)) > 1 or not isinstance(error, UnknownNameError):
+                    self._leases = before
+                raise
 
     def stop(self) -> None:
         """Let all leases run out."""
@@ -72,15 +82,15 @@ class Renewer:
 
     def _renew(self, label: str, lease: _Lease) -> None:
         interval = lease.registration["ttl"] / _RENEWALS_PER_TTL
-        lease.due = monotonic() + interval
+        lease.due, shown = monotonic() + interval, label.removesuffix("@")
         try:
             try:
                 self._connection.call("POST", "renew", name=label)
             except UnknownNameError:
-                _log.warning("The lease of %r has ended; registering it again", label)
+                _log.warning("The lease of %r has ended; registering it again", shown)
                 self._connection.edit("register", **lease.registration)
         except AocStoreError as error:
-            _log.warning("Cannot renew the lease of %r: %s", label, error)
+            _log.warning("Cannot renew the lease of %r: %s", shown, error)
             lease.due = monotonic() + min(interval, _RETRY_SECONDS)
             if isinstance(error, InputError):  # Another has registered it for good.
                 del self._leases[label]

@@ -17,7 +17,7 @@ _QUALIFIERS: list[tuple[str, Callable[[Entry], str | None]]] = [
     (":", lambda entry: entry.component.architecture),
     ("/", lambda entry: entry.component.ecosystem),
 ]
-_MOST_COMPARED = 2000  # This bounds the time that a suggestion takes.
+_MOST_COMPARED, _LONGEST_COMPARED = 2000, 200  # These bound the time that a suggestion takes.
 
 
 def labelled(entries: Iterable[Entry]) -> list[Entry]:
@@ -71,7 +71,8 @@ def every(db: sa.Connection, name: str, or_service: bool = False) -> list[Entry]
 
 def one(db: sa.Connection, name: str) -> Entry:
     """Return the component with this label, or else the only one that the name means."""
-    first, *others = found = storage.by_label(db, [name]) or every(db, name)
+    found = storage.by_label(db, [name]) or every(db, name)
+    first, *others = [entry for entry in found if f"{entry.label}@" == name] or found
     if others:
         labels = quoted(sorted(entry.label for entry in found))
         raise InputError(f"{quoted(name)} means {len(found):,} components; name one of {labels}")
@@ -81,7 +82,7 @@ def one(db: sa.Connection, name: str) -> Entry:
 def _versions(db: sa.Connection, text: str) -> list[Entry]:
     name, _, version = text.rpartition("@")
     found = storage.by_name(db, [name]) if name else []
-    return [entry for entry in found if entry.component.version == version]
+    return [entry for entry in found if (entry.component.version or "") == version]
 
 
 def _normalised(db: sa.Connection, text: str) -> list[Entry]:
@@ -99,8 +100,9 @@ def _near(db: sa.Connection, name: str) -> list[str]:
     from difflib import get_close_matches
 
     if others := storage.by_name(db, [name.rpartition("@")[0]]):
-        return sorted({f"{c.name}@{c.version}" if c.version else c.name for *_, c in others})[:3]
-    if len(name) > 200:
+        labels = {f"{c.name}@{c.version}" if c.version else c.name for *_, c in others}
+        return sorted(get_close_matches(name[:_LONGEST_COMPARED], labels, cutoff=0))
+    if len(name) > _LONGEST_COMPARED:
         return []
     bare = sa.func.coalesce(component.c.package, component.c.name)
     starts, ends = bare.startswith(name[:3], autoescape=True), bare.endswith(name[-3:], None, True)

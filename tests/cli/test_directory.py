@@ -22,6 +22,12 @@ def test_answers_for_programs(ask):
     assert ask("impact", "libtls")["direct"] == ["postbox", "safemail"]
 
 
+def test_why_tells_a_removed_component_from_an_unbroken_one(cli, ask):
+    why = "directory", "impact", "s.db", "libtls", "--why"
+    assert cli(*why, "libtls") == "libtls is itself removed.\n"
+    assert cli(*why, "libc") == "libc does not break.\n"
+
+
 def test_check_fails_while_a_requirement_is_unmet(cli, ask):
     result = cli.run("directory", "check", "s.db", "--json", status=1)
     assert json.loads(result.stdout) == [{"component": "webmail", "requirement": "imap"}]

@@ -153,6 +153,16 @@ def test_each_ecosystem_has_its_rules(directory, ecosystem, version, met, unmet)
     assert found == {f"lib ({one})" for one in unmet}
 
 
+def test_a_name_without_a_version_and_the_nearest_versions(directory):
+    for version in None, "1.0", "2.0", "3.0", "9.1.0":
+        directory.register("api", version=version)
+    directory.load([{"name": "api"}], source="list")
+    assert directory.resolve("api@") == ["api", "api#list"]
+    assert directory.unregister("api@") and directory.resolve("api@") == ["api"]
+    with pytest.raises(aocstore.UnknownNameError, match=r"did you mean .*'api@9\.1\.0'"):
+        directory.resolve("api@9.1")
+
+
 def test_names_in_questions(directory):
     directory.load([{"name": "pyyaml", "version": v, "ecosystem": "pypi"} for v in "56"])
     directory.register("app", requires=["pyyaml", "awk"])

@@ -5,7 +5,7 @@ import sqlite3
 import subprocess
 import sys
 from collections import defaultdict
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from time import sleep
 from urllib.parse import urlsplit
 
@@ -162,6 +162,24 @@ def test_the_client_answers_as_the_library_does(server, zoo):
         answer = post("/api/directory/edits", json={"edits": [*good, bad]})
         assert refusal(answer, status).startswith("edit 3: ")
     assert post("/api/directory/edits", json={"edits": good}).json()["revision"] == revision + 1
+
+
+def test_a_client_keeps_its_own_lease_and_no_other(server, zoo):
+    served, directory = server(zoo.path), Directory(zoo)
+    with Client(served.url, served.token) as client:
+        directory.register("api", version="2", ttl=1000)
+        client.register("api", ttl=0.6)
+        with pytest.raises(UnknownNameError, match="typo"):
+            client.unregister(["api", "typo"])
+        watch = directory.watch(since=zoo.revision)
+        with suppress(UnknownNameError):  # On a slow machine it may have ended already.
+            directory.unregister("api@")
+        assert any(update.came == ["api@2"] for update in iter(lambda: watch.poll(30), None))
+    with (
+        Client(f"{served.url.rstrip('/')}/api", served.token) as lost,
+        pytest.raises(ServiceError, match="URL"),
+    ):
+        lost.find()
 
 
 def test_a_read_only_service_tells_of_an_expiry_that_nothing_records(server, zoo):

@@ -114,13 +114,14 @@ def impact(
     with shared.asking(path) as opened:
         if victim is not None:
             chain = opened.why(names, victim)
+            is_removed = not chain and {*opened.resolve(victim)} <= {*opened.resolve(names)}
             value: object = [link._asdict() for link in chain]
             lines = [
                 f"{plain(component)} requires {_requirement(requirement)}"
                 + f", last supplied by {plain(supplier)}"
                 * (not isinstance(requirement, str) or supplier != split(requirement)[0])
                 for component, requirement, supplier in chain
-            ] or [f"{plain(victim)} does not break."]
+            ] or [f"{plain(victim)} {'is itself removed' if is_removed else 'does not break'}."]
         else:
             direct, total = opened.impact(names)
             essential = opened.essential() & total.union(opened.resolve(names))
