@@ -38,6 +38,10 @@ class Package:
     requires: list[str] = field(default_factory=list)
     is_project: bool = False
 
+    def __post_init__(self) -> None:
+        if self.version and "://" in self.version:
+            self.version = _SECRETS.sub("", self.version)
+
     def require(self, other: "Package") -> None:
         """Add a requirement that only the other package, at its version, meets."""
         if (other.name, other.version) != (self.name, self.version):
@@ -63,9 +67,8 @@ def mark_projects(local: Collection[Package]) -> None:
 
 
 def version_of(entry: JsonValue, key: str = "version") -> str | None:
-    """Return an entry's version, if it has one. A URL loses the parts that may hold a secret."""
-    version = entry.optional(key, "").name()
-    return (_SECRETS.sub("", version) if "://" in version else version) or None
+    """Return an entry's version, if it has one."""
+    return entry.optional(key, "").name() or None
 
 
 def with_extras(

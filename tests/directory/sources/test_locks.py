@@ -1,3 +1,5 @@
+from urllib.parse import quote
+
 import pytest
 
 from aocstore import InputError
@@ -297,3 +299,5 @@ def test_a_link_out_of_the_project_does_not_see_its_packages(graph):
 def test_a_url_as_a_version_loses_its_secrets(graph, url, kept):
     lock = {"lockfileVersion": 1, "name": "root", "dependencies": {"a": {"version": url}}}
     assert graph({"lock": lock}) == {"root": {f"a@{kept}"}, f"a@{kept}": set()}
+    part = {"name": "a", "purl": f"pkg:npm/a@{quote(url, safe='')}"}
+    assert graph({"bom": {"bomFormat": "CycloneDX", "components": [part]}}) == {f"a@{kept}": set()}
