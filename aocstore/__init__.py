@@ -17,6 +17,7 @@ from aocstore.support import notebook
 from aocstore.support.lazy import export_loader
 
 if TYPE_CHECKING:
+    from aocstore.analysis.basis import canonical_basis
     from aocstore.analysis.implications import implications
     from aocstore.analysis.scaling import scale
     from aocstore.analysis.simplify import clarify, reduce, transpose
@@ -54,6 +55,7 @@ __all__ = [
     "TooLargeError",
     "UnknownNameError",
     "aoc_poset",
+    "canonical_basis",
     "clarify",
     "concepts",
     "concepts_with_parents",
@@ -86,6 +88,7 @@ _HOMES = {
     "draw": "drawing.pictures",
     "lattice": "lattices.api",
     "neighbours": "lattices.api",
+    "canonical_basis": "analysis.basis",
     "clarify": "analysis.simplify",
     "implications": "analysis.implications",
     "reduce": "analysis.simplify",

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from itertools import combinations
 from typing import NamedTuple
 
 
@@ -78,3 +79,21 @@ def lattice_by_definition(rows, declared=(), min_support=0):
     for column in columns.values():
         extents |= {extent & column for extent in extents}
     return _describe(rows, columns, {extent for extent in extents if len(extent) >= min_support})
+
+
+def closure_by_definition(rows, declared, attributes):
+    """Return the attributes of all objects that have these, and the number of such objects."""
+    extent = [set(row) for row in rows.values() if set(attributes) <= set(row)]
+    return frozenset(set(declared).union(*rows.values()).intersection(*extent)), len(extent)
+
+
+def basis_by_definition(rows, declared=(), min_support=0):
+    """A pseudo-intent is not closed, but holds the closure of each pseudo-intent inside it."""
+    attributes, found = sorted(set(declared).union(*rows.values())), set()
+    for size in range(len(attributes) + 1):
+        for premise in map(frozenset, combinations(attributes, size)):
+            closure, support = closure_by_definition(rows, attributes, premise)
+            respects = all(implied <= premise for given, implied, _ in found if given < premise)
+            if closure != premise and respects:
+                found.add((premise, closure - premise, support))
+    return {one for one in found if one[2] >= min_support}

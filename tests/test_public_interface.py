@@ -26,6 +26,7 @@ def written(write, name):
 
 CALLS = {
     "aoc_poset": lambda source, _: described(aocstore.aoc_poset(source)),
+    "canonical_basis": lambda source, _: set(aocstore.canonical_basis(source)),
     "clarify": lambda source, _: aocstore.clarify(source),
     "concepts": lambda source, _: set(aocstore.concepts(source)),
     "concepts_with_parents": lambda source, _: list(aocstore.concepts_with_parents(source)),

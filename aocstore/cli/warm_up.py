@@ -40,9 +40,16 @@ def _climb() -> None:
     api.lattice(Context({"g": ["a", "b"]}))  # With more attributes than objects, it goes down.
 
 
+def _imply() -> None:
+    from aocstore.analysis.basis import canonical_basis
+
+    canonical_basis(Context({str(n): [str(n)] for n in range(200)}), 1)
+
+
 JOBS: dict[str, Callable[[], None]] = {
     **{name: partial(_search, name) for name in ("cbo", "nextclosure", "lindig")},
     "climbing": _climb,
+    "basis": _imply,
     **{name: partial(load_kernels, name) for name in ("hermes", "pluton", "chordal", "ceres")},
 }
 """Small calls that together run every kernel. The longest come first, to even out the cores."""

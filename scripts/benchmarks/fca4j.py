@@ -2,8 +2,9 @@
 
 import ctypes
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -61,6 +62,30 @@ class Peer:
             return digest(_diagram(np.ctypeslib.as_array(result, (length.value,))))
 
         return best_within(lambda: run(address, length), summary, budget, limit, self._free)
+
+    def time_basis(self, address: int, mode: int, budget: float, limit: float) -> Measured:
+        """Time LinCbO with one of its two kinds of pruning."""
+        numbers, length = ctypes.POINTER(ctypes.c_int), ctypes.c_int()
+        arguments = ctypes.c_void_p, ctypes.c_int, numbers
+        run = self._function("run_lincbo_pruning_flat", numbers, *arguments)
+
+        def summary(result: Any) -> bytes:
+            return basis_fingerprint(_implications(np.ctypeslib.as_array(result, (length.value,))))
+
+        return best_within(lambda: run(address, mode, length), summary, budget, limit, self._free)
+
+
+def basis_fingerprint(implications: Iterable[tuple[Iterable[int], Iterable[int], int]]) -> bytes:
+    """Hash premises, conclusions and supports, whatever their order."""
+    return b"%x" % sum(hash((frozenset(p), frozenset(c), n)) for p, c, n in implications)
+
+
+def _implications(flat: Indices) -> Iterator[tuple[list[int], list[int], int]]:
+    """Read a count, and so many premises, conclusions and supports. A set follows its size."""
+    numbers = iter(flat.tolist())
+    for _ in range(next(numbers)):
+        premise, conclusion = (list(islice(numbers, next(numbers))) for _ in range(2))
+        yield premise, conclusion, next(numbers)
 
 
 def from_environment() -> Peer | None:
