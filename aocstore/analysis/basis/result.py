@@ -126,7 +126,7 @@ def _in_full(columns: Columns, found: PseudoIntents) -> tuple[Family, Family, In
             2 * len(count),
         )
         groups = members.joined(Family(np.arange(len(count) + 1), singles.items))
-        sets = sets.take((2 * kept[:, None] + [0, 1]).ravel()).joined(added)
+        sets = sets.take(np.column_stack([2 * kept, 2 * kept + 1]).ravel()).joined(added)
         supports = np.append(supports[kept], columns.extents.sizes()[singles.items])
     if len(columns.universal):
         sets = sets.joined(Family.of([[], [groups.length]]))

@@ -136,4 +136,4 @@ def _merge(stack: BitSet, words: int, last: int, row: int, first: int) -> int:
     for word in range(words):
         stack[Word(target + word)] = stack[Word(row + word)] & (stack[Word(last + word)] | apart)
     stack[Word(target + words)] = stack[Word(row + words)] + (stack[Word(last + words)] & ~apart)
-    return target
+    return int(target)
