@@ -18,6 +18,7 @@ from aocstore.support.lazy import export_loader
 
 if TYPE_CHECKING:
     from aocstore.analysis.basis import canonical_basis
+    from aocstore.analysis.features.model import feature_model
     from aocstore.analysis.implications import implications
     from aocstore.analysis.scaling import scale
     from aocstore.analysis.simplify import clarify, reduce, transpose
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from aocstore.drawing.pictures import draw
     from aocstore.formats import read, write
     from aocstore.formats.orders import write_order
+    from aocstore.formats.uvl import write_feature_model
     from aocstore.lattices.api import (
         concepts,
         concepts_with_parents,
@@ -61,6 +63,7 @@ __all__ = [
     "concepts_with_parents",
     "count_concepts",
     "draw",
+    "feature_model",
     "implications",
     "lattice",
     "neighbours",
@@ -71,6 +74,7 @@ __all__ = [
     "transpose",
     "write",
     "write_concepts",
+    "write_feature_model",
     "write_order",
 ]
 
@@ -86,6 +90,7 @@ _HOMES = {
     "concepts_with_parents": "lattices.api",
     "count_concepts": "lattices.api",
     "draw": "drawing.pictures",
+    "feature_model": "analysis.features.model",
     "lattice": "lattices.api",
     "neighbours": "lattices.api",
     "canonical_basis": "analysis.basis",
@@ -98,6 +103,7 @@ _HOMES = {
     "scale": "analysis.scaling",
     "write": "formats",
     "write_concepts": "lattices.api",
+    "write_feature_model": "formats.uvl",
     "write_order": "formats.orders",
 }
 

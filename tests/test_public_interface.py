@@ -32,6 +32,7 @@ CALLS = {
     "concepts_with_parents": lambda source, _: list(aocstore.concepts_with_parents(source)),
     "count_concepts": lambda source, _: aocstore.count_concepts(source),
     "draw": lambda source, folder: written(aocstore.draw, "p.svg")(source, folder).count("<text"),
+    "feature_model": lambda source, _: aocstore.feature_model(source).uvl,
     "implications": lambda source, _: aocstore.implications(source),
     "lattice": lambda source, _: described(aocstore.lattice(source)),
     "neighbours": lambda source, _: aocstore.neighbours(source, ["b"]),
@@ -39,6 +40,7 @@ CALLS = {
     "transpose": lambda source, _: aocstore.transpose(source),
     "write": written(aocstore.write, "c.csv"),
     "write_concepts": lambda source, folder: aocstore.write_concepts(source, folder / "parts"),
+    "write_feature_model": written(aocstore.write_feature_model, "m.uvl"),
     "write_order": lambda source, folder: len(
         written(aocstore.write_order, "o.gv")(source, folder)
     ),

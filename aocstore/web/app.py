@@ -27,6 +27,7 @@ from aocstore.web.routes import (
     directory,
     editing,
     events,
+    features,
     lattice,
     live,
     reading,
@@ -53,7 +54,17 @@ def create_app(service: Service, exposure: Exposure) -> ASGIApp:
         generate_unique_id_function=lambda route: route.name,
     )
     app.router.route_class = Route
-    for routes in (reading, editing, events, lattice, directory, registering, live, classes):
+    for routes in (
+        reading,
+        editing,
+        events,
+        lattice,
+        features,
+        directory,
+        registering,
+        live,
+        classes,
+    ):
         routes.add_routes(app.router, service)
     _add_page(app)
     _add_health(app, service)

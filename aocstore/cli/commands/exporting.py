@@ -1,5 +1,7 @@
-"""The commands that write a context, an order or a picture to a file."""
+"""The commands that write a context, an order, a feature model or a picture to a file."""
 
+from decimal import ROUND_HALF_UP, ROUND_UP, Decimal, localcontext
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -7,7 +9,7 @@ import click
 import aocstore
 from aocstore import drawing
 from aocstore.cli import options, output, stores
-from aocstore.cli.phrases import plain, totals
+from aocstore.cli.phrases import counted, plain, totals
 from aocstore.drawing import graphviz
 from aocstore.errors import InputError, TooLargeError
 from aocstore.formats import FORMATS, WRITABLE, format_of
@@ -16,9 +18,11 @@ from aocstore.formats.orders import ORDER_FORMATS, order_format_of
 from aocstore.support.validation import check_path
 
 if TYPE_CHECKING:
+    from aocstore.analysis.features.model import FeatureModel
     from aocstore.context import Context
     from aocstore.poset import Poset
 
+_EXPORTED = dict.fromkeys([*WRITABLE, *ORDER_FORMATS, "uvl"])
 _TO_HELP = "The format of OUT, if not by suffix."
 _lattice = click.option("--lattice", is_flag=True, help="Take the lattice, not the AOC-poset.")
 
@@ -27,14 +31,15 @@ _lattice = click.option("--lattice", is_flag=True, help="Take the lattice, not t
 @options.store
 @click.argument("out")
 @options.reading
-@click.option("--to", type=click.Choice(dict.fromkeys([*WRITABLE, *ORDER_FORMATS])), help=_TO_HELP)
+@click.option("--to", type=click.Choice(_EXPORTED), help=_TO_HELP)
 @click.option(
     "--order", is_flag=True, help="Write the order, not the context, to a .json file or to -."
 )
 @click.option("--simplify", type=click.Choice(["clarify", "reduce"]), help="Shrink the context.")
 @click.option("--full", is_flag=True, help="Add each concept's whole extent and intent.")
 @_lattice
-@options.min_support(None)
+@options.min_support(None, "concepts or features")
+@click.option("--root", metavar="NAME", help="The root of a feature model, if not Product.")
 @options.max_concepts
 @options.as_json
 def export(
@@ -47,10 +52,11 @@ def export(
     full: bool,
     lattice: bool,
     min_support: int | None,
+    root: str | None,
     max_concepts: int,
     as_json: bool,
 ) -> None:
-    """Write the context, or the order as JSON, GraphML or DOT.
+    """Write the context, the order, or a feature model.
 
     The suffix of OUT gives the format, and .gz packs it. - is standard output.
 
@@ -58,10 +64,22 @@ def export(
     aocstore export zoo.db zoo.cxt
     aocstore export zoo.db zoo.graphml
     aocstore export zoo.db order.json --order
+    aocstore export products.csv model.uvl
     """
-    _check_call(path, out, lattice, min_support)
     order = order or full or lattice
-    to = _export_format(out, to, order)
+    to = _export_format(check_path(out), to, order)
+    _check_call(path, out, lattice or to == "uvl", min_support, "--lattice or a feature model")
+    if to == "uvl":
+        if simplify:
+            raise click.UsageError("--simplify goes with a context, not with a feature model.")
+        named = {} if root is None else {"root": root}
+        model = aocstore.feature_model(
+            stores.read_context(path, reading), min_support or 0, **named
+        )
+        _export_model(model, out, as_json)
+        return
+    if root is not None:
+        raise click.UsageError("--root goes with a feature model.")
     if not order and to in FORMATS:
         context = stores.read_context(path, reading)
         if simplify:
@@ -83,23 +101,46 @@ def export(
     _report("lattice" if lattice else "AOC-poset", out, sizes, as_json)
 
 
-def _check_call(path: str, out: str, lattice: bool, min_support: int | None) -> None:
-    if min_support is not None and not lattice:
-        raise click.UsageError("--min-support goes with --lattice.")
+def _export_model(model: "FeatureModel", out: str, as_json: bool) -> None:
+    aocstore.write_feature_model(model, out)
+    if out == STANDARD_OUTPUT:
+        return
+    if as_json:
+        output.json_value({"content": "feature model", "path": out, **model.summary()})
+        return
+    _report("feature model", out, model.sizes, as_json)
+    products, others, is_exact = model.configurations
+    rest = counted(others, "other configuration")
+    if others >= 10**15:
+        with localcontext(rounding=ROUND_HALF_UP if is_exact else ROUND_UP):
+            rest = f"{'about ' * is_exact}{Decimal(others):.1e} other configurations"
+    rest = rest if is_exact else f"at most {rest} (a bound; they were not counted)"
+    output.lines([f"It allows {counted(products, 'distinct product')} and {rest}."])
+    if model.undecided:
+        output.lines([f"Up to {counted(model.undecided, 'constraint')} may follow from the rest."])
+
+
+def _check_call(
+    path: str, out: str, takes_support: bool, min_support: int | None, needed: str = "--lattice"
+) -> None:
+    if min_support is not None and not takes_support:
+        raise click.UsageError(f"--min-support goes with {needed}.")
     check_apart(path, check_path(out))
 
 
 def _export_format(out: str, to: str | None, order: bool) -> str:
     if to is None and out == STANDARD_OUTPUT:
         return "json" if order else "jsonl"
-    to = to or format_of(out) or order_format_of(out)
+    is_uvl = Path(out.lower().removesuffix(".gz")).suffix == ".uvl"
+    to = to or ("uvl" if is_uvl else format_of(out) or order_format_of(out))
     if to is None:
         raise InputError(
             f"{out}: the format is unknown without a suffix such as .cxt, .csv or .graphml; "
             "name it with --to, or use the command draw for a picture"
         )
     if order and to not in ORDER_FORMATS:
-        raise click.UsageError(f"{to} holds a context; an order needs json, graphml or dot.")
+        content = "a feature model" if to == "uvl" else "a context"
+        raise click.UsageError(f"{to} holds {content}; an order needs json, graphml or dot.")
     return to
 
 

@@ -1,0 +1,1 @@
+"""Feature models of product lines, read off the attribute concepts."""
