@@ -23,11 +23,21 @@ def set_up(purpose: str) -> None:
         UNFINISHED.touch()
         run(sys.executable, "-m", "venv", ENVIRONMENT)
     package = ".[dev]" if purpose == "test" else ".[all]"
-    run(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-e", package)
-    # With PYTHONDONTWRITEBYTECODE set, every start would otherwise compile the source again.
-    run(PYTHON, "-m", "compileall", "-q", "aocstore")
+    options = "--quiet", "--disable-pip-version-check", "--no-compile"
+    run(PYTHON, "-m", "pip", "install", *options, "-e", package)
+    compile_bytecode()
     UNFINISHED.unlink(missing_ok=True)
     run(PYTHON, "-m", "aocstore", "warm-up")
+
+
+def compile_bytecode() -> None:
+    """With PYTHONDONTWRITEBYTECODE set, every start would otherwise compile the source again.
+
+    pip would use one core, and spend half of its time on the libraries' own tests. Like pip, this
+    passes over a file that does not compile.
+    """
+    command = [str(PYTHON), "-W", "ignore", "-m", "compileall", "-qq", "-j0", "-x", "/tests/"]
+    subprocess.run([*command, "aocstore", "migrations", ".venv/lib"], cwd=ROOT)
 
 
 def run(*command: str | Path) -> None:
