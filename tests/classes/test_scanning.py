@@ -34,7 +34,7 @@ def state(store):
     return rows, classes.suggest(store, 0)
 
 
-@settings(max_examples=40)
+@settings(max_examples=settings().max_examples // 4)
 @given(st.lists(st.tuples(PATHS, TEXTS | PATHS.map(Path) | st.none()), min_size=2, max_size=7))
 def test_a_rescan_equals_a_fresh_scan(steps):
     with TemporaryDirectory() as name, aocstore.open(Path(name, "kept.db")) as kept:

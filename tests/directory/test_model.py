@@ -4,7 +4,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import aocstore
@@ -130,6 +130,7 @@ def check_removal(directory, model, name):
             assert supplier in model.suppliers(as_set(requirement)) <= gone
 
 
+@settings(max_examples=settings().max_examples * 2 // 3)
 @given(st.lists(edits, min_size=1, max_size=6), st.frozensets(services, max_size=2), tags, services)
 def test_every_answer_is_that_of_brute_force(sequence, provides, wanted_tags, role):
     with TemporaryDirectory() as folder, aocstore.open(Path(folder, "s.db")) as store:

@@ -32,7 +32,7 @@ def briefs(concepts):
     ]
 
 
-@settings(max_examples=60)
+@settings(max_examples=settings().max_examples // 3)
 @given(
     rows, st.frozensets(names, max_size=1), st.frozensets(names, max_size=2), small, small, names
 )

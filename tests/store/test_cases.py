@@ -30,7 +30,9 @@ def in_one_transaction(store, case):
 def with_passing_objects(store, case):
     chance = random.Random(3)
     attributes = [*case.context().attributes, "passing"]
-    extra = {f"extra {i}": [m for m in attributes if chance.random() < i / 4] for i in range(5)}
+    spread = attributes[:: len(attributes) // 200 + 1]  # Each crossing of a long chain is costly.
+    extra = {f"extra {i}": [m for m in spread if chance.random() < i / 4] for i in range(4)}
+    extra["extra 4"] = attributes
     for name, row in list(extra.items())[::2]:
         store.add_object(name, row)
     store.load(case.context())

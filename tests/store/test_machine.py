@@ -278,7 +278,7 @@ def test_every_edit_leaves_the_order_of_the_definition(variant, monkeypatch):
         return StoreMachine()
 
     if settings().derandomize:  # A few histories of its own for each variant, not the same for all.
-        machine, examples = seed(variant)(machine), examples // 3
+        machine, examples = seed(variant)(machine), examples * 2 // 3
     run_state_machine_as_test(
         machine, settings=settings(max_examples=examples, stateful_step_count=30)
     )

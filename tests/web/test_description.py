@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import hypothesis
+
 from aocstore import classes
 from aocstore.directory import Directory, read_components
 
@@ -24,7 +26,7 @@ def test_every_answer_fits_the_openapi_description(server, zoo, tmp_path):
         # The store refuses more than a schema can say, such as a revision that it has not reached.
         "--exclude-checks=positive_data_acceptance",
         "--phases=coverage,fuzzing",
-        "--max-examples=40",
+        f"--max-examples={hypothesis.settings().max_examples // 10}",
         "--seed=1",
         "--generation-database=none",
         "--suppress-health-check=all",

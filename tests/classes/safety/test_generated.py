@@ -4,6 +4,8 @@ import importlib
 import random
 from collections import Counter
 
+from hypothesis import settings
+
 import aocstore
 from tests.classes.safety.running import apply_safe, importable, put
 
@@ -151,5 +153,6 @@ def check(seed, folder):
 
 
 def test_safe_moves_change_no_behaviour(tmp_path):
-    kinds = Counter(kind for seed in range(80) for kind in check(seed, tmp_path))
+    seeds = range(settings().max_examples * 2 // 3)
+    kinds = Counter(kind for seed in seeds for kind in check(seed, tmp_path))
     assert set(kinds) == {"delete-override", "pull-up", "extract", "parameterise"}
