@@ -105,10 +105,10 @@ class _Search:
         stack = _roomy(self._tables.stack, 2 * frame[walk.BOTTOM] - frame[walk.TOP] + words + 1)
         self._tables = self._tables._replace(stack=stack)
         self._path = path._replace(candidates=_roomy(path.candidates, frame[walk.LAST] + 3 * count))
-        nodes = _roomy(tree.nodes, used + 3 * count + 2)
-        most = len(nodes) // 2  # Each node that can wait has taken two integers or more.
-        cells, reached = _roomy(tree.cells, 3 * most, 1), _roomy(tree.reached, most, 1)
-        self._tree = tree._replace(nodes=nodes, cells=cells, reached=reached)
+        nodes = _roomy(tree.nodes, used + 2 * count + 2)
+        most = len(nodes) + count  # Each entry may be queued, and may lead to `IMPOSSIBLE` too.
+        cells, queue = _roomy(tree.cells, 2 * most, 1), _roomy(tree.queue, most, 1)
+        self._tree = tree._replace(nodes=nodes, cells=cells, queue=queue)
         ends = _roomy(self._found.ends, 3 * found + 3)
         self._found = walk.Found(_roomy(self._found.items, items + count), ends)
 

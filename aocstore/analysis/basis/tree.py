@@ -5,8 +5,9 @@ the premise. These paths share their beginnings. A node of the tree is *reached*
 its whole path. Its conclusion then joins the intent, and each child waits in the list of the class
 that leads to it. To add a class, only its own list is read.
 
-A node is a run of integers: the size of its conclusion, the number of its children, the conclusion,
-and a class and a node for each child.
+A node is a run of entries: first the classes of its conclusion, then those that lead to children.
+An entry is two integers. The first is twice the class, plus one if another entry follows. The
+second is the child, or `NO_NODE` in a conclusion.
 """
 
 from typing import NamedTuple, Self
@@ -38,12 +39,13 @@ class Tree(NamedTuple):
     """The first cell of each class's waiting list, or -1."""
     cells: Indices
     """Triples of a node, the next cell and the list's class. A node has at most one."""
-    reached: Indices
+    queue: Indices
+    """The entries that `close` has yet to read."""
 
     @classmethod
     def of(cls, count: int) -> Self:
         # An impossible premise concludes one class more than there are, which is always hopeless.
-        nodes = np.array([1, 0, count], np.int32)
+        nodes = np.array([2 * count, NO_NODE], np.int32)
         witnesses = np.append(np.full(count, FREE), HOPELESS).astype(np.int32)
         intent, heads = np.empty(2 * count, np.int32), np.full(count, -1, np.int32)
         return cls(nodes, witnesses, intent, heads, np.empty(0, np.int32), np.empty(0, np.int32))
@@ -59,13 +61,12 @@ def admit(tree: Tree, one: int, size: int) -> int:
 
 
 @inlined
-def wait(tree: Tree, one: int, node: int, cell: int) -> int:
+def wait(tree: Tree, one: int, node: int, cell: int, is_wanted: bool) -> int:
     """Put a node in the list of a class, using the free `cell`. Return the next free one."""
-    tree.cells[Word(cell)] = node
-    tree.cells[Word(cell + 1)] = tree.heads[Word(one)]
-    tree.cells[Word(cell + 2)] = one
-    tree.heads[Word(one)] = cell
-    return cell + 3
+    head = tree.heads[Word(one)]
+    tree.cells[Word(cell)], tree.cells[Word(cell + 1)], tree.cells[Word(cell + 2)] = node, head, one
+    tree.heads[Word(one)] = head + (cell - head) * is_wanted
+    return cell + 3 * is_wanted
 
 
 @inlined
@@ -86,55 +87,33 @@ def close(tree: Tree, generator: int, closed: int, size: int, cell: int) -> tupl
     Returns the new size, the next free cell, and `FREE`. As soon as a class comes in that must not
     join a concept made by `generator`, it stops and returns a witness in place of `FREE`.
     """
-    nodes, reached = tree.nodes, tree.reached
-    count = concluded = opened = 0
+    nodes, witnesses, _, heads, _, queue = tree
+    done = count = 0
     while True:
-        # Conclusions come before children, since they may show that all further work is in vain.
-        if concluded < count:
-            node = reached[Word(concluded)]
-            concluded += 1
-        elif closed < size:
-            waiting = tree.heads[Word(tree.intent[Word(2 * closed)])]
+        while closed < size:
+            waiting = heads[Word(tree.intent[Word(2 * closed)])]
             closed += 1
             while waiting >= 0:
-                node = reached[Word(count)] = tree.cells[Word(waiting)]
-                count += 1
-                size, witness = _conclude(tree, node, generator, size)
-                if witness != FREE:
-                    return size, cell, witness
+                queue[Word(count)] = tree.cells[Word(waiting)]
                 waiting = tree.cells[Word(waiting + 1)]
-            concluded = count
-            continue
-        elif opened < count:
-            node = reached[Word(opened)]
-            opened += 1
-            at = node + 2 + nodes[Word(node)]
-            for _ in range(nodes[Word(node + 1)]):
-                one, child = nodes[Word(at)], nodes[Word(at + 1)]
-                at += 2
-                if tree.witnesses[Word(one)] == INSIDE:
-                    reached[Word(count)] = child
-                    count += 1
-                elif tree.witnesses[Word(one)] >= generator:
-                    cell = wait(tree, one, child, cell)
-            continue
-        else:
+                count += 1
+        # Nodes are short and unlike, so one loop reads them all in turns, with hardly a branch.
+        while done < count:
+            at = queue[Word(done)]
+            done += 1
+            one, child = nodes[Word(at)] >> 1, nodes[Word(at + 1)]
+            witness = witnesses[Word(one)]
+            queue[Word(count)] = at + 2
+            count += nodes[Word(at)] & 1
+            if (child == NO_NODE) & (witness != INSIDE):
+                if min(one, witness) < generator:
+                    # An earlier witness rules out more, unless the intent has it by now.
+                    is_better = witness < 0 or (witness < one and witnesses[witness] != INSIDE)
+                    return size, cell, witness if is_better else one
+                size = admit(tree, one, size)
+                continue
+            queue[Word(count)] = child
+            count += (child != NO_NODE) & (witness == INSIDE)
+            cell = wait(tree, one, child, cell, (witness >= generator) & (witness != INSIDE))
+        if closed == size:
             return size, cell, FREE
-        size, witness = _conclude(tree, node, generator, size)
-        if witness != FREE:
-            return size, cell, witness
-
-
-@inlined
-def _conclude(tree: Tree, node: int, generator: int, size: int) -> tuple[int, int]:
-    for at in range(node + 2, node + 2 + tree.nodes[Word(node)]):
-        one = tree.nodes[Word(at)]
-        witness = tree.witnesses[Word(one)]
-        if witness == INSIDE:
-            continue
-        if min(one, witness) < generator:
-            # An earlier witness rules out more, but is out of date once the intent has it.
-            is_better = witness < 0 or (witness < one and tree.witnesses[witness] != INSIDE)
-            return size, witness if is_better else one
-        size = admit(tree, one, size)
-    return size, FREE

@@ -66,7 +66,7 @@ def walk(path: Path, tables: Tables, tree: Tree, found: Found, words: int, least
             (at == last and not frame)
             or 2 * bottom - top + words >= len(tables.stack)
             or last + 3 * count > len(candidates)
-            or counters[NODES] + 3 * count + 2 > len(tree.nodes)
+            or counters[NODES] + 2 * count + 2 > len(tree.nodes)
             or counters[ITEMS] + count > len(found.items)
             or 3 * counters[IMPLICATIONS] == len(found.ends)
         ):
@@ -168,22 +168,22 @@ def _leave(path: Path, tree: Tree, found: Found, frame: int) -> None:
     """Return to the parent, where all that was found below now waits as one node."""
     counters, frames, candidates = path
     nodes, node, parent = tree.nodes, counters[NODES], frame - FRAME
-    out = node + 2
+    out = node
     for item in range(frames[Word(frame + START)], frames[Word(frame + END)]):
-        nodes[Word(out)] = found.items[Word(item)]
-        out += 1
-    children, at = out, frames[Word(frame + FIRST)]
+        nodes[Word(out)], nodes[Word(out + 1)] = 2 * found.items[Word(item)] + 1, NO_NODE
+        out += 2
+    at = frames[Word(frame + FIRST)]
     while at < frames[Word(frame + LAST)]:
         one, child = candidates[Word(at)], candidates[Word(at + 2)]
         tree.witnesses[Word(one)] = candidates[Word(at + 1)]
-        nodes[Word(out)], nodes[Word(out + 1)] = one, child
+        nodes[Word(out)], nodes[Word(out + 1)] = 2 * one + 1, child
         out += 2 * (child != NO_NODE)
         at += 3
     size, cell = frames[Word(parent + SIZE)], frames[Word(parent + CELL)]
     trees.undo(tree, frames[Word(frame + SIZE)], frames[Word(frame + CELL)], size, cell)
-    if out > node + 2:
-        nodes[Word(node)], nodes[Word(node + 1)] = children - node - 2, (out - children) >> 1
+    if out > node:
+        nodes[Word(out - 2)] -= 1  # No entry follows the last.
         counters[NODES] = out
         at = frames[Word(parent + NEXT)] - 3
         candidates[Word(at + 2)] = node
-        frames[Word(parent + CELL)] = trees.wait(tree, candidates[Word(at)], node, cell)
+        frames[Word(parent + CELL)] = trees.wait(tree, candidates[Word(at)], node, cell, True)
