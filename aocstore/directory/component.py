@@ -116,6 +116,15 @@ def attributes_of(services: list[str], tags: list[str]) -> list[str]:
     return [SERVICE + service for service in services] + [TAG + tag for tag in tags]
 
 
+def search_terms(provides: Iterable[str], tags: Iterable[str]) -> list[str]:
+    """Check what a search asks for, and return it as the store's attributes."""
+    services = terms(provides, "service")
+    for name, constraint in map(split, services):
+        if constraint:
+            raise InputError(f"a search takes no version; ask for the service {quoted(name)}")
+    return attributes_of(services, terms(tags, "tag"))
+
+
 def pinned(name: str, version: str | None) -> str:
     """Write a requirement that only this very version meets."""
     return name if version is None else f"{name} ({versions.PIN}{version})"

@@ -5,8 +5,8 @@ from typing import Any, Literal, TypeVar, overload
 
 import sqlalchemy as sa
 
-from aocstore.directory import editing, matching, naming, removal, schema, storage
-from aocstore.directory.component import Component, attributes_of, terms
+from aocstore.directory import editing, matching, naming, projects, removal, schema, storage
+from aocstore.directory.component import Component, search_terms, terms
 from aocstore.directory.live import leases
 from aocstore.directory.live.following import Follower
 from aocstore.directory.live.watch import Watch
@@ -76,7 +76,13 @@ class Directory:
         first, *others = {one.ecosystem for one in given} or [None]
         default = "mixed" if others else first or MANUAL
         owner = default if source is None else check_name(source, "source")
-        return self._write(lambda db: editing.load(self.store, db, given, owner, drop_missing))
+
+        def edit(db: sa.Connection) -> None:
+            if source is None and owner != MANUAL:
+                projects.check_default(owner, given, drop_missing, db)
+            editing.load(self.store, db, given, owner, drop_missing)
+
+        return self._write(edit)
 
     def register(
         self,
@@ -101,7 +107,7 @@ class Directory:
         one = Component.of(name, provides, requires, tags, *details)
         length = leases.check_ttl(ttl)
         return self._write(
-            lambda db: leases.grant(db, editing.register(self.store, db, one), length)
+            lambda db: leases.grant(db, editing.register(self.store, db, one, bool(length)), length)
         )
 
     def renew(self, name: str) -> Change:
@@ -219,14 +225,14 @@ class Directory:
             found = {entry.label: entry.component.data for entry in storage.by_label(db, labels)}
             return {label: found[label] for label in labels}
 
-        wanted = _wanted(provides, tags)
+        wanted = search_terms(provides, tags)
         return self._read(query)
 
     def nearest(
         self, provides: Iterable[str] = (), tags: Iterable[str] = ()
     ) -> dict[str, list[str]]:
         """Map each service and tag to what `find` gives without it. Empty answers are left out."""
-        wanted = _wanted(provides, tags)
+        wanted = search_terms(provides, tags)
         return self._read(lambda db: matching.nearest(self.store, db, wanted))
 
     def narrowings(
@@ -281,10 +287,6 @@ class Directory:
     def check(self) -> list[removal.Unmet]:
         """Return the requirements that nothing supplies, sorted by component."""
         return self._read(removal.unmet)
-
-
-def _wanted(provides: Iterable[str], tags: Iterable[str]) -> list[str]:
-    return attributes_of(terms(provides, "service"), terms(tags, "tag"))
 
 
 def checked_names(given: str | Iterable[str]) -> list[str]:

@@ -55,10 +55,15 @@ def _adopted(before: list[Entry], given: Sequence[Component], names: set[str]) -
     return earlier if is_same_list else set()
 
 
-def register(store: Store, db: sa.Connection, one: Component) -> int:
-    """Add a component, or replace its like: the one registered by hand, or else the only one."""
+def register(store: Store, db: sa.Connection, one: Component, is_leased: bool) -> int:
+    """Add a component, or replace its like: the one registered by hand, or else the only one.
+
+    One with a lease never replaces an imported one, which would be lost when the lease ends.
+    """
     before = storage.by_name(db, [one.name])
     alike = [entry for entry in before if entry.component.identity() == one.identity()]
+    if is_leased:
+        alike = [entry for entry in alike if entry.source in (MANUAL, EARLIER)]
     alike = [entry for entry in alike if entry.source == MANUAL] or alike
     key, _, source, _ = alike[0] if len(alike) == 1 else (0, "", MANUAL, one)
     entry = Entry(key, one.name, MANUAL if source == EARLIER else source, one)

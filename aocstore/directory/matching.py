@@ -69,12 +69,17 @@ def _matches_of_each(store: Store, db: sa.Connection, searches: list[list[str]])
 
 def _namesakes(db: sa.Connection, attributes: set[str]) -> list[tuple[str, set[str]]]:
     """List the components named like one of these services, with their names as attributes."""
+    from packaging.utils import canonicalize_name  # Edits need not load it.
+
     wanted = [one.removeprefix(SERVICE) for one in attributes if one.startswith(SERVICE)]
-    found = storage.by_name(db, wanted) if wanted else []
-    return [
-        (label, set(attributes_of([one.name, *services], one.tags)))
-        for (_, label, _, one), services in zip(found, storage.provided(db, found), strict=True)
-    ]
+    spellings: dict[str, list[str]] = defaultdict(list)
+    for name in wanted:
+        spellings[canonicalize_name(name)].append(name)
+    found, namesakes = storage.by_name(db, {*wanted, *spellings}) if wanted else [], []
+    for (_, label, _, one), services in zip(found, storage.provided(db, found), strict=True):
+        names = [one.name, *(spellings.get(one.name, ()) if one.ecosystem == PYPI else ())]
+        namesakes.append((label, set(attributes_of(names + services, one.tags))))
+    return namesakes
 
 
 def nearest(store: Store, db: sa.Connection, attributes: list[str]) -> dict[str, list[str]]:

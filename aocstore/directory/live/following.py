@@ -7,7 +7,7 @@ from time import sleep
 import sqlalchemy as sa
 
 from aocstore.directory import matching
-from aocstore.directory.component import attributes_of, terms
+from aocstore.directory.component import search_terms
 from aocstore.directory.live import history, leases
 from aocstore.directory.live.history import History, State, Step
 from aocstore.directory.live.watch import Update
@@ -32,7 +32,7 @@ class Follower:
         eager: bool,
     ) -> None:
         self._store, self._eager = store, eager
-        self._wanted = frozenset(attributes_of(terms(provides, "service"), terms(tags, "tag")))
+        self._wanted = frozenset(search_terms(provides, tags))
         self._hidden: set[str] = set()  # Matches at `revision` that the watcher takes to be gone.
         self._moment = 0.0
         with store.snapshot(), leases.one_moment():

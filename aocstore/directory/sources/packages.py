@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from aocstore.directory.component import Component, pinned
-from aocstore.directory.sources.projects import PROJECT_DATA
+from aocstore.directory.projects import PROJECT_DATA
 from aocstore.errors import InputError
 from aocstore.formats.tools.json_values import JsonValue
 

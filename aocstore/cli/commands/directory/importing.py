@@ -39,7 +39,7 @@ def import_(
     aocstore directory import env.db --python .venv
     """
     from aocstore.directory import installed_components, read_sources
-    from aocstore.directory.sources.projects import check_default
+    from aocstore.directory.projects import check_default
 
     stores.check_store_name(path)
     if python and len(files) > 1:
