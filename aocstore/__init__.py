@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from aocstore.analysis.basis import canonical_basis
     from aocstore.analysis.features.model import feature_model
     from aocstore.analysis.implications import implications
+    from aocstore.analysis.rules.api import association_rules
     from aocstore.analysis.scaling import scale
     from aocstore.analysis.simplify import clarify, reduce, transpose
     from aocstore.builders import aoc_poset
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from aocstore.drawing.pictures import draw
     from aocstore.formats import read, write
     from aocstore.formats.orders import write_order
+    from aocstore.formats.rules import write_rules
     from aocstore.formats.uvl import write_feature_model
     from aocstore.lattices.api import (
         concepts,
@@ -57,6 +59,7 @@ __all__ = [
     "TooLargeError",
     "UnknownNameError",
     "aoc_poset",
+    "association_rules",
     "canonical_basis",
     "clarify",
     "concepts",
@@ -76,6 +79,7 @@ __all__ = [
     "write_concepts",
     "write_feature_model",
     "write_order",
+    "write_rules",
 ]
 
 # NumPy, Numba and SQLAlchemy are slow to import, so each name loads its module on first use.
@@ -86,6 +90,7 @@ _HOMES = {
     "Poset": "poset",
     "Store": "store",
     "aoc_poset": "builders",
+    "association_rules": "analysis.rules.api",
     "concepts": "lattices.api",
     "concepts_with_parents": "lattices.api",
     "count_concepts": "lattices.api",
@@ -105,6 +110,7 @@ _HOMES = {
     "write_concepts": "lattices.api",
     "write_feature_model": "formats.uvl",
     "write_order": "formats.orders",
+    "write_rules": "formats.rules",
 }
 
 if not TYPE_CHECKING:  # A type checker would otherwise accept any name, however misspelt.

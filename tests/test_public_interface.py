@@ -27,6 +27,7 @@ def written(write, name):
 CALLS = {
     "aoc_poset": lambda source, _: described(aocstore.aoc_poset(source)),
     "canonical_basis": lambda source, _: set(aocstore.canonical_basis(source)),
+    "association_rules": lambda source, _: set(aocstore.association_rules(source, 1, 0)),
     "clarify": lambda source, _: aocstore.clarify(source),
     "concepts": lambda source, _: set(aocstore.concepts(source)),
     "concepts_with_parents": lambda source, _: list(aocstore.concepts_with_parents(source)),
@@ -56,7 +57,7 @@ def store(tmp_path):
 
 def test_no_function_is_left_out_below():
     functions = {name for name in aocstore.__all__ if inspect.isfunction(getattr(aocstore, name))}
-    assert functions - CALLS.keys() == {"open", "read", "scale"}
+    assert functions - CALLS.keys() == {"open", "read", "scale", "write_rules"}
 
 
 @pytest.mark.parametrize("name", CALLS)

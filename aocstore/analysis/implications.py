@@ -1,11 +1,11 @@
 """Which attributes imply, accompany or exclude each other, as in a product line's features."""
 
-from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
 from aocstore.analysis.attribute_order import attribute_covers
+from aocstore.analysis.scale_groups import scale_groups
 from aocstore.builders import as_poset
 from aocstore.context import Context
 from aocstore.errors import TooLargeError
@@ -72,7 +72,8 @@ def implications(
     order = np.argsort(-supports[firsts], kind="stable")
     covers = covers.take(order)
     premises, conclusions = firsts[order][covers.owners()], firsts[covers.items]
-    columns = np.arange(len(names)) if trivial else _columns(context, names)
+    scales = context._table.scales if context._table and not trivial else None
+    columns = np.array(scale_groups(names, scales)[0], np.int64)
     # A rule names one attribute of each group, but restates a scale if any two of them do.
     if context._table:
         columns_of = {group[0]: set(columns[group].tolist()) for group in groups.lists() if group}
@@ -87,17 +88,6 @@ def implications(
         names[supports == 0].tolist(),
         _exclusions(context, by_name[varying], columns[varying]) if exclusions else None,
     )
-
-
-def _columns(context: Context, attributes: Collection[str]) -> Integers:
-    """Number the attributes, those of one scaled column alike. The items of a list are apart."""
-    numbers = np.arange(len(attributes))
-    if context._table:
-        firsts: dict[str, int] = {}
-        for position, term in enumerate(map(context._table.scales.term_of, attributes)):
-            if term and term.scaler.scale.kind != "list":
-                numbers[position] = firsts.setdefault(term.scaler.scale.column, position)
-    return numbers
 
 
 def _exclusions(context: Context, order: Integers, columns: Integers) -> list[tuple[str, str]]:

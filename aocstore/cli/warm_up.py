@@ -46,11 +46,18 @@ def _imply() -> None:
     canonical_basis(Context({str(n): [str(n)] for n in range(200)}), 1)
 
 
+def _associate() -> None:
+    from aocstore.analysis.rules.api import association_rules
+
+    list(association_rules(Context({"g": ["a"], "h": ["a", "b"]}), 1, 0))
+
+
 JOBS: dict[str, Callable[[], None]] = {
     **{name: partial(_search, name) for name in ("cbo", "nextclosure", "lindig")},
     "climbing": _climb,
     "basis": _imply,
     **{name: partial(load_kernels, name) for name in ("hermes", "pluton", "chordal", "ceres")},
+    "rules": _associate,
 }
 """Small calls that together run every kernel. The longest come first, to even out the cores."""
 

@@ -32,6 +32,7 @@ from aocstore.web.routes import (
     live,
     reading,
     registering,
+    rules,
 )
 from aocstore.web.service import Service
 
@@ -59,6 +60,7 @@ def create_app(service: Service, exposure: Exposure) -> ASGIApp:
         editing,
         events,
         lattice,
+        rules,
         features,
         directory,
         registering,

@@ -11,3 +11,6 @@ WAIT_SECONDS = 15  # for a free thread, and as long again for writers in other p
 LATTICE_INCIDENCES = 5_000_000
 LATTICE_SECONDS = 2  # of search for one page
 LATTICE_NAMES = 200_000  # in one page
+RULE_CONCEPTS = 500_000  # that one search for rules may visit
+RULE_IMPLICATIONS = 200_000
+RANKED_RULES = 100

@@ -1,17 +1,17 @@
 """A canonical basis as users see it. It keeps numbers, and makes names when they are asked for."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from aocstore.analysis.basis.columns import Columns
 from aocstore.analysis.basis.search import PseudoIntents
+from aocstore.analysis.rule_list import RuleBlock, RuleList, least_of
 from aocstore.context import Context
-from aocstore.sets.sparse import Family, Integers
-
-_BLOCK = 256  # implications that are named at once
+from aocstore.sets.sparse import Family, Integers, offsets
 
 
 class Implication(NamedTuple):
@@ -23,8 +23,13 @@ class Implication(NamedTuple):
     support: int
 
 
-class Basis:
-    """The result of `canonical_basis`. It yields each `Implication`, by falling support."""
+class Basis(RuleList[Implication]):
+    """The result of `canonical_basis`. It yields each `Implication`, by falling support.
+
+    It has a `len`, and `to_pandas()` gives a data frame.
+    """
+
+    _record = Implication
 
     def __init__(self, context: Context, columns: Columns, found: PseudoIntents) -> None:
         self._context = context
@@ -37,10 +42,6 @@ class Basis:
     def __repr__(self) -> str:
         return f"<Basis of {len(self):,} implication{'s' * (len(self) != 1)}>"
 
-    def __iter__(self) -> Iterator[Implication]:
-        for start in range(0, len(self), _BLOCK):
-            yield from self._implications(self._order[start : start + _BLOCK])
-
     @cached_property
     def _order(self) -> Integers:
         return np.lexsort((self._sets.sizes()[::2], -self._supports))
@@ -49,18 +50,41 @@ class Basis:
     def _every(self) -> frozenset[str]:
         return frozenset(self._context.attributes)
 
-    def _implications(self, positions: Integers) -> Iterator[Implication]:
-        names = self._context._attribute_names.array
-        universal = frozenset(names[self._universal].tolist())
-        sides = []
-        for sets in self._sets.take(2 * positions), self._sets.take(2 * positions + 1):
-            attributes = self._groups.take(sets.items)
-            flat, bounds = names[attributes.items].tolist(), attributes.starts[sets.starts].tolist()
-            sides.append(map(flat.__getitem__, map(slice, bounds, bounds[1:])))
-        for given, implied, support in zip(*sides, self._supports[positions].tolist(), strict=True):
-            premise = universal.union(given) if given else frozenset[str]()
-            closure = frozenset(implied) if support else self._every
-            yield Implication(premise, closure - premise, support)
+    def _sizes(self, in_full: bool = True) -> Integers:
+        totals = offsets(self._groups.sizes()[self._sets.items])[self._sets.starts[::2]]
+        sizes = np.diff(totals) + len(self._universal)
+        if in_full:
+            sizes[self._supports == 0] = len(self._context.attributes)
+        return sizes[self._order]
+
+    def _block(self, chosen: Integers, in_full: bool = True) -> RuleBlock:
+        chosen, width = self._order[chosen], len(self._context.attributes)
+        supports, count = self._supports[chosen], len(chosen)
+        given, implied = self._attributes(2 * chosen), self._attributes(2 * chosen + 1)
+        # A pair of a rule and an attribute is one number, so that sets are subtracted in bulk.
+        having = np.flatnonzero(self._sets.starts[2 * chosen + 1] > self._sets.starts[2 * chosen])
+        given = np.sort(np.append(given, having[:, None] << 32 | self._universal))
+        implied = implied[supports[implied >> 32] > 0]
+        if in_full:
+            implied = np.append(
+                implied, np.flatnonzero(supports == 0)[:, None] << 32 | np.arange(width)
+            )
+        implied = implied[np.append(given, -1)[given.searchsorted(implied)] != implied]
+        premises, conclusions = (
+            Family.from_pairs(pairs >> 32, pairs.astype(np.int32), count)
+            for pairs in (given, implied)
+        )
+        return RuleBlock(premises, conclusions, (supports,))
+
+    def _outline(self, supports: Integers) -> tuple[Integers, NDArray[np.float64], Integers]:
+        rarest = least_of(self._sets, least_of(self._groups, supports))[1::2]
+        return self._supports[self._order], np.ones(len(self)), rarest[self._order]
+
+    def _attributes(self, positions: Integers) -> Integers:
+        """Pair each attribute of some sets with the number of its set, in the high half."""
+        sets = self._sets.take(positions)
+        attributes = self._groups.take(sets.items)
+        return sets.owners().astype(np.int64)[attributes.owners()] << 32 | attributes.items
 
     @cached_property
     def _waiting(self) -> Family:

@@ -37,11 +37,11 @@ class LatticePage(TypedDict):
     next: Cursor | None
 
 
-class _Snapshots:
+class Snapshots:
     """Keeps the context that was read last, so that paging can go on after the store changes."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, command: str) -> None:
+        self._store, self._command = store, command
         self._kept: tuple[int, Context] | None = None
 
     def at(self, revision: int | None) -> tuple[int, Context]:
@@ -55,7 +55,7 @@ class _Snapshots:
             if (size := self._store.info().incidences) > quotas.LATTICE_INCIDENCES:
                 raise TooLargeError(
                     f"the store has {size:,} incidences, and the limit for its lattice is "
-                    f"{quotas.LATTICE_INCIDENCES:,}; use 'aocstore concepts'"
+                    f"{quotas.LATTICE_INCIDENCES:,}; use 'aocstore {self._command}'"
                 )
             self._kept = now, self._store.context()
             return self._kept
@@ -63,7 +63,7 @@ class _Snapshots:
 
 def add_routes(api: APIRouter, service: Service) -> None:
     """Add this module's routes to `api`."""
-    snapshots, lane = _Snapshots(service.store), Lane("lattice searches", 1)
+    snapshots, lane = Snapshots(service.store, "concepts"), Lane("lattice searches", 1)
 
     @api.get("/api/lattice", response_model=LatticePage, responses=errors(404, 409))
     async def lattice_concepts(

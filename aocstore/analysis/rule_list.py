@@ -1,0 +1,110 @@
+"""What the canonical basis and the association rules share: rules in arrays, named on demand."""
+
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from itertools import pairwise, repeat
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aocstore.context import Context
+from aocstore.interop.parts import optional_library
+from aocstore.sets.sparse import Family, Integers
+from aocstore.support import progress
+from aocstore.support.gc_pause import no_collections
+
+Record = TypeVar("Record")
+
+_NAMES_AT_ONCE = 2**18
+
+
+class RuleBlock(NamedTuple):
+    """Some rules, with positions in place of names."""
+
+    premises: Family
+    conclusions: Family
+    measures: tuple[NDArray[Any], ...]
+    """The remaining fields of the records: the support, and then any confidence and lift."""
+
+
+class RuleList(ABC, Generic[Record]):
+    """Rules by falling support. They have a `len`, and get their names as they are iterated."""
+
+    _context: Context
+    _record: ClassVar[Any]
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def _block(self, chosen: Integers, in_full: bool = True) -> RuleBlock:
+        """Return the rules at some positions.
+
+        A premise that no object has implies all attributes. They are left out unless `in_full`.
+        """
+
+    @abstractmethod
+    def _sizes(self, in_full: bool = True) -> Integers:
+        """Return how many attributes each rule has."""
+
+    @abstractmethod
+    def _outline(self, supports: Integers) -> tuple[Integers, NDArray[np.float64], Integers]:
+        """Return each rule's support, confidence, and least of `supports` in its conclusion."""
+
+    def _blocks(self, step: str | None = None, in_full: bool = True) -> Iterator[RuleBlock]:
+        """Yield all rules, a bounded number of names at a time, and log the progress of `step`."""
+        totals = np.cumsum(self._sizes(in_full))
+        cuts = totals.searchsorted(np.arange(0, totals[-1] if len(self) else 0, _NAMES_AT_ONCE))
+        for first, end in pairwise([*np.unique(cuts).tolist(), len(self)]):
+            if step:
+                progress.report(logging.getLogger(__name__), step, first, len(self))
+            yield self._block(np.arange(first, end), in_full)
+
+    def _records(self, block: RuleBlock) -> list[Record]:
+        names = self._context._attribute_names.array
+        sides = (map(frozenset, named(side, names)) for side in block[:2])
+        fields = zip(*sides, *(measure.tolist() for measure in block.measures), strict=True)
+        with no_collections():
+            return list(map(tuple.__new__, repeat(self._record), fields))
+
+    def __iter__(self) -> Iterator[Record]:
+        for block in self._blocks():
+            yield from self._records(block)
+
+    def _columns(
+        self, blocks: Iterable[RuleBlock], words: NDArray[np.object_] | None = None
+    ) -> Iterator[list[Any]]:
+        """Yield the fields of each block, with names as sorted lists, or as their `words`."""
+        names = self._context._attribute_names
+        order = names.sorted_positions()
+        ranks, words = np.argsort(order), (names.array if words is None else words)[order]
+        for block in blocks:
+            sides = (named(side.renamed(ranks), words) for side in block[:2])
+            yield [*sides, *block.measures]
+
+    def to_pandas(self) -> Any:
+        """Return a data frame with a row for each rule, and its two sides as frozensets."""
+        pandas = optional_library("pandas")
+        names, parts = self._context._attribute_names.array, []
+        with no_collections():
+            for block in (self._block(np.arange(0)), *self._blocks("Naming rules")):
+                sides = (map(frozenset, named(side, names)) for side in block[:2])
+                parts.append([*(np.fromiter(side, object) for side in sides), *block.measures])
+        columns = map(np.concatenate, zip(*parts, strict=True))
+        frame = pandas.DataFrame(dict(zip(self._record._fields, columns, strict=True)))
+        return frame.astype({"support": np.int64})
+
+
+def named(sets: Family, words: NDArray[np.object_]) -> Iterator[list[str]]:
+    """Yield each set as a list, with `words[m]` in place of each item `m`."""
+    flat, starts = words[sets.items].tolist(), sets.starts.tolist()
+    return map(flat.__getitem__, map(slice, starts, starts[1:]))
+
+
+def least_of(sets: Family, values: Integers) -> Integers:
+    """Return the least `values[m]` among the items `m` of each set, or 0 for an empty set."""
+    least, has_items = np.zeros(sets.length, np.int64), sets.sizes() > 0
+    least[has_items] = np.minimum.reduceat(values[sets.items], sets.starts[:-1][has_items])
+    return least

@@ -1,0 +1,48 @@
+import aocstore
+
+
+def as_items(rules):
+    return [
+        rule._asdict() | {"premise": sorted(rule.premise), "conclusion": sorted(rule.conclusion)}
+        for rule in rules
+    ]
+
+
+def test_pages_of_rules_of_all_objects_or_some(server, zoo):
+    client, context = server(zoo.path, LATTICE_NAMES=5).client, zoo.context()
+    fliers = aocstore.Context(
+        {name: context.intent([name]) for name in context.extent(["flies"])}, context.attributes
+    )
+
+    def walk(route, **options):
+        items = []
+        while True:
+            page = client.get(route, params=options | {"offset": len(items), "limit": 3}).json()
+            assert len(page["items"]) <= 3 and page["revision"] == zoo.revision
+            items += page["items"]
+            if len(items) == page["total"]:
+                return items
+
+    for below, some in ([], context), (["flies"], fliers):
+        found = walk("/api/implications", below=below)
+        assert found and found == as_items(aocstore.canonical_basis(some, 1))
+        found = walk("/api/rules", below=below, min_support="0.2", min_confidence="0.3")
+        assert found and found == as_items(aocstore.association_rules(some, 0.2, 0.3))
+    for rule in walk("/api/implications", ranked=True):
+        extent = context.extent(rule["premise"])
+        assert len(extent) == rule["support"] and extent <= context.extent(rule["conclusion"])
+
+    before = zoo.revision
+    zoo.set_object("plane", ["flies"])
+    for revision, objects in (before, 6), (before + 1, 7):
+        page = client.get("/api/rules", params={"revision": revision, "offset": 2**53 - 1}).json()
+        assert (page["objects"], page["items"]) == (objects, [])
+    for query, status in (f"revision={before}", 409), ("below=x", 404), ("min_confidence=80", 422):
+        assert client.get(f"/api/rules?{query}").status_code == status
+
+
+def test_a_long_search_is_refused(server, zoo):
+    client = server(zoo.path, RULE_CONCEPTS=1, RULE_IMPLICATIONS=1).client
+    for route in "implications", "rules":
+        refusal = client.get(f"/api/{route}?min_support=1")
+        assert refusal.status_code == 422 and "raise min_support" in refusal.json()["detail"]
