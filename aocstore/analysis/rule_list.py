@@ -2,8 +2,8 @@
 
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
-from itertools import pairwise, repeat
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, pairwise, repeat
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 
 from aocstore.context import Context
 from aocstore.interop.parts import optional_library
+from aocstore.kernels.families import clarify, take
 from aocstore.sets.sparse import Family, Integers
 from aocstore.support import progress
 from aocstore.support.gc_pause import no_collections
 
 Record = TypeVar("Record")
 
-_NAMES_AT_ONCE = 2**18
+_NAMES_AT_ONCE = 2**20
 
 
 class RuleBlock(NamedTuple):
@@ -62,43 +63,58 @@ class RuleList(ABC, Generic[Record]):
                 progress.report(logging.getLogger(__name__), step, first, len(self))
             yield self._block(np.arange(first, end), in_full)
 
-    def _records(self, block: RuleBlock) -> list[Record]:
+    def _named(self, block: RuleBlock) -> list[NDArray[Any]]:
+        """Return the fields of some records as columns."""
         names = self._context._attribute_names.array
-        sides = (map(frozenset, named(side, names)) for side in block[:2])
-        fields = zip(*sides, *(measure.tolist() for measure in block.measures), strict=True)
-        with no_collections():
-            return list(map(tuple.__new__, repeat(self._record), fields))
+        sides = (
+            _once_each(side, lambda sets: map(frozenset, _lists(sets, names))) for side in block[:2]
+        )
+        return [*sides, *block.measures]
+
+    @no_collections()
+    def _records(self, block: RuleBlock) -> list[Record]:
+        fields = zip(*(column.tolist() for column in self._named(block)), strict=True)
+        return list(map(tuple.__new__, repeat(self._record), fields))
 
     def __iter__(self) -> Iterator[Record]:
-        for block in self._blocks():
-            yield from self._records(block)
+        return chain.from_iterable(map(self._records, self._blocks()))
 
-    def _columns(
-        self, blocks: Iterable[RuleBlock], words: NDArray[np.object_] | None = None
-    ) -> Iterator[list[Any]]:
-        """Yield the fields of each block, with names as sorted lists, or as their `words`."""
+    def _spelled(
+        self,
+        blocks: Iterable[RuleBlock],
+        word: Callable[[str], str] = str,
+        join: Callable[[Iterator[list[str]]], Iterable[object]] = iter,
+    ) -> Iterator[list[NDArray[Any]]]:
+        """Yield the columns of each block. `join` is given the sides as words, sorted by name."""
         names = self._context._attribute_names
         order = names.sorted_positions()
-        ranks, words = np.argsort(order), (names.array if words is None else words)[order]
+        ranks, words = np.argsort(order), np.fromiter(map(word, names.array[order]), object)
+
+        def spell(sets: Family) -> Iterable[object]:
+            return join(_lists(sets.renamed(ranks), words))
+
         for block in blocks:
-            sides = (named(side.renamed(ranks), words) for side in block[:2])
+            with no_collections():
+                sides = [_once_each(side, spell) for side in block[:2]]
             yield [*sides, *block.measures]
 
+    @no_collections()
     def to_pandas(self) -> Any:
         """Return a data frame with a row for each rule, and its two sides as frozensets."""
         pandas = optional_library("pandas")
-        names, parts = self._context._attribute_names.array, []
-        with no_collections():
-            for block in (self._block(np.arange(0)), *self._blocks("Naming rules")):
-                sides = (map(frozenset, named(side, names)) for side in block[:2])
-                parts.append([*(np.fromiter(side, object) for side in sides), *block.measures])
+        parts = map(self._named, chain([self._block(np.arange(0))], self._blocks("Naming rules")))
         columns = map(np.concatenate, zip(*parts, strict=True))
         frame = pandas.DataFrame(dict(zip(self._record._fields, columns, strict=True)))
         return frame.astype({"support": np.int64})
 
 
-def named(sets: Family, words: NDArray[np.object_]) -> Iterator[list[str]]:
-    """Yield each set as a list, with `words[m]` in place of each item `m`."""
+def _once_each(sets: Family, make: Callable[[Family], Iterable[object]]) -> NDArray[np.object_]:
+    """Make a value for each set. Many rules have the same side, and then share its value."""
+    different, numbers = clarify(sets, largest_first=False)
+    return np.fromiter(make(take(sets, different)), object, len(different))[numbers]
+
+
+def _lists(sets: Family, words: NDArray[np.object_]) -> Iterator[list[str]]:
     flat, starts = words[sets.items].tolist(), sets.starts.tolist()
     return map(flat.__getitem__, map(slice, starts, starts[1:]))
 

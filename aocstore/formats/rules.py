@@ -1,10 +1,11 @@
 """Implications and association rules as JSON Lines or CSV, with a line for each rule."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any
 
-import numpy as np
 import orjson
+from numpy.typing import NDArray
 
 from aocstore.analysis.rule_list import RuleList
 from aocstore.errors import InputError
@@ -14,9 +15,6 @@ from aocstore.formats.io.saving import STANDARD_OUTPUT, save
 from aocstore.formats.rendering import json_string
 from aocstore.formats.tables.delimited import cells_of
 from aocstore.support.validation import check_choice, check_path, quoted
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
 
 _FORMATS = ("jsonl", "csv")
 _STEP = "Writing rules"
@@ -49,23 +47,29 @@ def rule_format(path: FilePath, format: str | None = None) -> str:
 
 def json_lines(rules: RuleList[Any], escaped: Callable[[str], str] = str) -> Iterator[str]:
     """Yield whole lines, many at a time. `escaped` may respell the JSON string of each name."""
-    words = np.array([escaped(json_string(name)) for name in rules._context.attributes], object)
     measures = "".join(f',"{name}":%s' for name in rules._record._fields[2:])
     form = f'{{"premise":[%s],"conclusion":[%s]{measures}}}\n'
-    for columns in rules._columns(rules._blocks(_STEP), words):
-        sides = (map(",".join, side) for side in columns[:2])
-        yield "".join(map(form.__mod__, zip(*sides, *map(_digits, columns[2:]), strict=True)))
+    blocks = rules._spelled(
+        rules._blocks(_STEP), lambda name: escaped(json_string(name)), partial(map, ",".join)
+    )
+    return (_filled(form, columns) for columns in blocks)
 
 
 def csv_lines(rules: RuleList[Any]) -> Iterator[str]:
     """Yield a header, and then whole lines, many at a time."""
     fields = rules._record._fields
     yield ",".join(fields) + "\n"
-    words = np.array(list(map(_listed, rules._context.attributes)), object)
-    form = ",".join(["%s"] * len(fields)) + "\n"
-    for columns in rules._columns(rules._blocks(_STEP), words):
-        sides = (cells_of(list(map(", ".join, side)), "attribute") for side in columns[:2])
-        yield "".join(map(form.__mod__, zip(*sides, *map(_digits, columns[2:]), strict=True)))
+    for columns in rules._spelled(rules._blocks(_STEP), _listed, _cells):
+        yield _filled(",".join(["%s"] * len(fields)) + "\n", columns)
+
+
+def _filled(form: str, columns: list[NDArray[Any]]) -> str:
+    sides = (side.tolist() for side in columns[:2])
+    return "".join(map(form.__mod__, zip(*sides, *map(_digits, columns[2:]), strict=True)))
+
+
+def _cells(sides: Iterator[list[str]]) -> list[str]:
+    return cells_of(list(map(", ".join, sides)), "attribute")
 
 
 def _listed(name: str) -> str:
@@ -74,6 +78,6 @@ def _listed(name: str) -> str:
     return name if is_plain else '"' + name.replace('"', '""') + '"'
 
 
-def _digits(numbers: "NDArray[Any]") -> list[str]:
+def _digits(numbers: NDArray[Any]) -> list[str]:
     """orjson writes the shortest exact digits several times as fast as `repr`."""
     return orjson.dumps(numbers, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].decode().split(",")

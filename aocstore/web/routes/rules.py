@@ -84,8 +84,8 @@ class _Answer:
         else:
             total, chosen = len(rules), np.arange(offset, min(offset + limit, len(rules)))
             block = rules._block(chosen[: _fitting(rules._sizes()[chosen])])
-            [(premises, conclusions, *measures)] = rules._columns([block])
-            rows = zip(premises, conclusions, *(one.tolist() for one in measures), strict=True)
+            [columns] = rules._spelled([block])
+            rows = zip(*(column.tolist() for column in columns), strict=True)
             items = [dict(zip(self._fields, row, strict=True)) for row in rows]
         return {
             "objects": self._objects,
