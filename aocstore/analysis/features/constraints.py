@@ -3,7 +3,7 @@
 import logging
 from typing import Literal, NamedTuple
 
-from aocstore.analysis.features.masks import lowest, mask_of, members
+from aocstore.analysis.features.masks import lowest, mask_of, members, union
 from aocstore.analysis.features.tree import Tree
 from aocstore.analysis.features.variability import ADVICE, ROOT, Variability
 from aocstore.errors import TooLargeError
@@ -11,7 +11,7 @@ from aocstore.support import progress
 
 MAX_CANDIDATES = 200_000
 _GUESSES = 2_000  # in the test of one candidate
-_WORK = 100_000_000  # visits to nodes and groups, in the tests of all candidates together
+_WORK = 50_000_000  # visits to nodes and groups, in the tests of all candidates together
 
 _log = logging.getLogger(__name__)
 
@@ -41,7 +41,8 @@ def needed_links(variability: Variability, tree: Tree) -> tuple[list[Link], int]
         formula.toggle(link)
         first, second = 1 << ROOT | 1 << link.first, 1 << link.second
         on, off = (first, second) if link.kind == "requires" else (first | second, 0)
-        is_needed = formula.allows(on, off)
+        product = variability.rows[lowest(variability.extents[tree.concepts[link.first]])]
+        is_needed = formula.allows(on, off, product)
         if is_needed is not False:
             formula.toggle(link)
             kept.append(link)
@@ -109,11 +110,12 @@ class _Formula:
             self.excludes[first] ^= 1 << second
             self.excludes[second] ^= 1 << first
 
-    def allows(self, on: int, off: int) -> bool | None:
+    def allows(self, on: int, off: int, near: int) -> bool | None:
         """Tell whether a configuration has all of `on` and none of `off`, or None if undecided.
 
         This is the Davis-Putnam-Logemann-Loveland search. Only a group can force a node to be
         selected, so once all groups are served, the nodes that are still open can stay off.
+        The first guess copies the product `near`, which often serves all groups at once.
         """
         stack: list[tuple[int, int, int, int, list[int]]] = [(0, on, 0, off, [])]
         for _ in range(_GUESSES):
@@ -127,6 +129,9 @@ class _Formula:
                     return True
                 guess = 1 << lowest(min(groups, key=int.bit_count))
                 stack += (on, on, off, off | guess, groups), (on, on | guess, off, off, groups)
+                if leap := near & union(groups):
+                    stack.append((on, on | leap, off, off, groups))
+                near = 0
         return None
 
     def _propagate(

@@ -10,6 +10,8 @@ Kind = Literal["optional", "alternative", "or"]
 
 # Parsers of UVL recurse, and the indentation of a chain of thresholds would be quadratic.
 MAX_DEPTH = 40
+# Among many children, some cover the parent by chance. Such groups only slow down every solver.
+_COVERS = 5
 _STEPS = 20  # for each candidate, in one search for an alternative group
 
 
@@ -82,8 +84,9 @@ class Tree:
 
     def _other_branches(self, parent: int, children: list[int]) -> list[Branch]:
         extents = {child: self._variability.extents[self.concepts[child]] for child in children}
-        whole, branches = self._variability.extents[parent], []
-        while found := _cover(whole, extents):
+        whole = self._variability.extents[parent]
+        branches: list[Branch] = []
+        while len(branches) < _COVERS and (found := _cover(whole, extents)):
             size = sum(extents.pop(child).bit_count() for child in found)
             branches.append(Branch("alternative" if size == whole.bit_count() else "or", found))
         return [*branches, Branch("optional", list(extents))] if extents else branches
