@@ -14,6 +14,8 @@ import numpy as np
 
 import aocstore
 from aocstore import builders, lattices
+from aocstore.analysis.rules.ranking import best
+from aocstore.analysis.rules.wording import Wording
 from aocstore.sets.sparse import Family
 from scripts.benchmarks.inputs import uniform, zipf
 from tests.cases import ROOT
@@ -57,6 +59,10 @@ def use_everything(context):
             next(aocstore.concepts(context, algorithm, **options), None)
     next(aocstore.concepts(context, after=some), None)
     aocstore.neighbours(context, some)
+    half = max(1, len(context.objects) // 2)
+    rules = aocstore.association_rules(context, half, 0)
+    best(rules, Wording(context, None, False), 1)
+    next(iter(aocstore.canonical_basis(context, half)), None)
     with ThreadPoolExecutor(2) as pool:
         aocstore.count_concepts(context, executor=pool)
     with TemporaryDirectory() as folder, aocstore.open(Path(folder, "s.db")) as store:
