@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from aocstore.analysis.basis import canonical_basis
     from aocstore.analysis.features.model import feature_model
     from aocstore.analysis.implications import implications
+    from aocstore.analysis.relational.api import relational_posets
     from aocstore.analysis.rules.api import association_rules
     from aocstore.analysis.scaling import scale
     from aocstore.analysis.simplify import clarify, reduce, transpose
@@ -73,6 +74,7 @@ __all__ = [
     "open",
     "read",
     "reduce",
+    "relational_posets",
     "scale",
     "transpose",
     "write",
@@ -105,6 +107,7 @@ _HOMES = {
     "transpose": "analysis.simplify",
     "open": "store",
     "read": "formats",
+    "relational_posets": "analysis.relational.api",
     "scale": "analysis.scaling",
     "write": "formats",
     "write_concepts": "lattices.api",

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from itertools import combinations
+from itertools import combinations, count
 from typing import NamedTuple
 
 
@@ -97,3 +97,30 @@ def basis_by_definition(rows, declared=(), min_support=0):
             if closure != premise and respects:
                 found.add((premise, closure - premise, support))
     return {one for one in found if one[2] >= min_support}
+
+
+_QUANTIFIERS = {
+    "some": lambda links, extent: bool(links & extent),
+    "only": lambda links, extent: bool(links) and links <= extent,
+    "every": lambda links, extent: bool(extent) and extent <= links,
+}
+
+
+def related_by_definition(kinds, relations, quantifiers, max_rounds=None):
+    """Rebuild each kind's order in every round. Return its rows and all its attributes.
+
+    A relational attribute is a pair of a relation and the extent of a concept of its target.
+    """
+    rows = {kind: {g: set(row) for g, row in table.items()} for kind, table in kinds.items()}
+    added = {kind: set() for kind in kinds}
+    for _ in count() if max_rounds is None else range(max_rounds):
+        orders = {kind: by_definition(rows[kind], added[kind]) for kind in kinds}
+        new = {(key, one.extent) for key in relations for one in orders[key[2]].values()}
+        if not (new := new.difference(*added.values())):
+            break
+        for key, extent in new:
+            added[key[0]].add((key, extent))
+            for g, links in relations[key].items():
+                if _QUANTIFIERS[quantifiers[key]](set(links), extent):
+                    rows[key[0]][g].add((key, extent))
+    return {kind: (rows[kind], added[kind]) for kind in kinds}

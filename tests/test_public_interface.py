@@ -38,6 +38,9 @@ CALLS = {
     "lattice": lambda source, _: described(aocstore.lattice(source)),
     "neighbours": lambda source, _: aocstore.neighbours(source, ["b"]),
     "reduce": lambda source, _: aocstore.reduce(source),
+    "relational_posets": lambda source, _: described(
+        aocstore.relational_posets({"kind": source}, {})["kind"]
+    ),
     "transpose": lambda source, _: aocstore.transpose(source),
     "write": written(aocstore.write, "c.csv"),
     "write_concepts": lambda source, folder: aocstore.write_concepts(source, folder / "parts"),

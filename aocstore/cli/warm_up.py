@@ -52,10 +52,18 @@ def _associate() -> None:
     list(association_rules(Context({"g": ["a"], "h": ["a", "b"]}), 1, 0))
 
 
+def _relate() -> None:
+    from aocstore.analysis.relational.api import relational_posets
+
+    kinds = {"kind": Context({"g": ["a"], "h": []})}
+    relational_posets(kinds, {("kind", "knows", "kind"): Context({"h": ["g"]})})
+
+
 JOBS: dict[str, Callable[[], None]] = {
     **{name: partial(_search, name) for name in ("cbo", "nextclosure", "lindig")},
     "climbing": _climb,
     "basis": _imply,
+    "relational": _relate,
     **{name: partial(load_kernels, name) for name in ("hermes", "pluton", "chordal", "ceres")},
     "rules": _associate,
 }

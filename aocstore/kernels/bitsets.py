@@ -32,12 +32,13 @@ def _words_to_cache_line(memory: Words) -> int:
 def pack(rows: Family, width: int) -> Packed:
     """Do the job of `Packed.of` faster, for a caller that has loaded Numba anyway."""
     packed = Packed.blank(rows.length, width)
-    _pack(*rows, packed.dual, packed.lines)
+    pack_lines(*rows, packed.dual, packed.lines)
     return packed
 
 
 @kernel
-def _pack(starts: Offsets, items: Indices, dual: bool, lines: Words) -> None:
+def pack_lines(starts: Offsets, items: Indices, dual: bool, lines: Words) -> None:
+    """Set the bits of a family in cleared lines, or with `dual` those of its transpose."""
     for row in range(len(starts) - 1):
         for at in range(Word(starts[row]), Word(starts[row + 1])):
             line, item = (items[at], row) if dual else (row, items[at])
