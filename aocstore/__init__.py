@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from aocstore.drawing.pictures import draw
     from aocstore.formats import read, write
     from aocstore.formats.orders import write_order
+    from aocstore.formats.relational.api import read_family
     from aocstore.formats.rules import write_rules
     from aocstore.formats.uvl import write_feature_model
     from aocstore.lattices.api import (
@@ -73,6 +74,7 @@ __all__ = [
     "neighbours",
     "open",
     "read",
+    "read_family",
     "reduce",
     "relational_posets",
     "scale",
@@ -107,6 +109,7 @@ _HOMES = {
     "transpose": "analysis.simplify",
     "open": "store",
     "read": "formats",
+    "read_family": "formats.relational.api",
     "relational_posets": "analysis.relational.api",
     "scale": "analysis.scaling",
     "write": "formats",

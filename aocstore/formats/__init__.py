@@ -75,6 +75,11 @@ def format_of(path: FilePath) -> str | None:
     return next((key for key, format in FORMATS.items() if name.endswith(format.suffixes)), None)
 
 
+def is_family_file(path: FilePath) -> bool:
+    """Tell whether a file's suffix is that of FCA4J's families, packed or not."""
+    return PACKED_SUFFIX.sub("", Path(path).name.lower()).endswith((".rcft", ".rcfgz"))
+
+
 @no_collections()
 def read(
     path: FilePath,
@@ -103,7 +108,7 @@ def read(
     source, settings = InputFile(path, encoding), ReadOptions(**options)
     _check_used(source.name, format, settings.given() + ["encoding"] * bool(encoding), options)
     _log.info("Reading %s", source.name)
-    context: Context = _module(format).parse(source, settings)
+    context: Context = module_of(format).parse(source, settings)
     if not context.objects:
         _log.warning("%s has no objects", source.name)
     _warn_of_names(source.name, context)
@@ -126,7 +131,7 @@ def write(context: "ContextSource", path: FilePath, format: str | None = None) -
         format = "pairs-tsv"
     if format == "pairs" and format_of(path) in ("parquet", "pairs-parquet"):
         format = "pairs-parquet"
-    if hasattr(module := _module(format), "lines"):
+    if hasattr(module := module_of(format), "lines"):
         save(module.lines(context), path)
     else:
         with packing(path) as file:
@@ -136,6 +141,11 @@ def write(context: "ContextSource", path: FilePath, format: str | None = None) -
 def _chosen(path: FilePath, format: str | None) -> str:
     check_path(path)
     format = format_of(path) if format is None else format
+    if format is None and is_family_file(path):
+        raise InputError(
+            f"{label(path)}: the file is a family of contexts, not one; "
+            "read it with `aocstore relate` (read_family in Python)"
+        )
     if format is None:
         raise InputError(
             f"{label(path)}: the format is unknown without a suffix such as .csv or .cxt; "
@@ -166,5 +176,6 @@ def _warn_of_names(source: str, context: "Context") -> None:
         _log.warning("%s: %s", source, doubt)
 
 
-def _module(format: str) -> Any:
+def module_of(format: str) -> Any:
+    """Load the module of a format."""
     return resolve_name(f"{__name__}.{FORMATS[format].module}")

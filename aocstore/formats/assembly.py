@@ -11,7 +11,7 @@ import numpy as np
 from aocstore.context import Context
 from aocstore.formats.read_options import ReadOptions
 from aocstore.interop.name_blocks import NameBlock
-from aocstore.interop.name_lists import MERGE_HINT, Crosses, NameList, Origin, numbered, related
+from aocstore.interop.name_lists import MERGE_HINT, Crosses, NameList, numbered, related
 from aocstore.sets.sparse import Family
 
 __all__ = ["MERGE_HINT", "Crosses", "Mentions", "NameList", "assemble", "numbered"]
@@ -66,5 +66,5 @@ def assemble(
     data: Mapping[str, Any] | None = None,
 ) -> Context:
     """Make a context, in which all attributes are declared unless `declared` names only some."""
-    origin = Origin(source, merges=options.duplicates == "merge")
+    origin = options.origin(source)
     return Context._from_rows(*related(origin, objects, attributes, crosses, declared), data)

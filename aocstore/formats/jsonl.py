@@ -45,7 +45,7 @@ class _Names(NamedTuple):
 
 def parse(source: InputFile, options: ReadOptions) -> Context:
     """Read a JSON Lines file."""
-    origin = Origin(source.name, merges=options.duplicates == "merge")
+    origin = options.origin(source.name)
     records = _Records(origin)
     with utf8_file(source, limits.STREAMED_FILE_SIZE) as file:
         for block, names in file.in_bulk(_names_in, map(Block.with_line_feeds, file.blocks())):

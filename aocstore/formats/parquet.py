@@ -42,7 +42,7 @@ class ParquetFormat:
 
     def parse(self, source: InputFile, options: ReadOptions) -> Context:
         """Read a file, or a folder of files with the same columns."""
-        origin = Origin(source.name, merges=options.duplicates == "merge", has_lines=False)
+        origin = options.origin(source.name, has_lines=False)
         with _opened(source) as parts:
             has_pairs = "pairs" in (self.layout, options.layout)
             names = parts.schema.names

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Literal, TypedDict
+from typing import TYPE_CHECKING, Literal, TypedDict
 
 from aocstore.errors import InputError
 from aocstore.scales.choice import Choice
 from aocstore.scales.scale import Kind
 from aocstore.scales.scales import Scales
 from aocstore.support.validation import check_count, quoted
+
+if TYPE_CHECKING:
+    from aocstore.interop.name_lists import Origin
 
 CHOICES = {
     "duplicates": ("error", "merge"),
@@ -81,6 +84,12 @@ class ReadOptions:
         names = (field.name for field in fields(self) if field.name != "scales")
         defaults = ReadOptions()
         return [name for name in names if getattr(self, name) != getattr(defaults, name)]
+
+    def origin(self, source: str, has_lines: bool = True) -> "Origin":
+        """Return the file as the origin of names, which are treated as these options say."""
+        from aocstore.interop.name_lists import Origin  # It loads NumPy, which --help avoids.
+
+        return Origin(source, self.duplicates == "merge", has_lines)
 
     def check_unscaled(self, source: str, what: str) -> None:
         """Refuse the options for values, once a table has turned out to have none."""

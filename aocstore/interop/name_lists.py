@@ -48,6 +48,8 @@ class Origin(NamedTuple):
     """Whether a name that is given twice gets all its crosses, and is no error."""
     has_lines: bool = True
     """Whether places in it are lines of text, and not rows of a table."""
+    vet: "Callable[[Origin, str, NameList], None] | None" = None
+    """Sees the names of each side while their places are known, and may refuse them."""
 
     def error(self, place: int, cause: object) -> InputError:
         """Make an error about a line or row."""
@@ -144,7 +146,10 @@ def _moved(positions: Integers, places: Indices | None) -> Integers:
 
 def distinct(origin: Origin, kind: str, given: NameList) -> tuple[Sequence[str], Indices | None]:
     """Check the names and merge equal ones. Return them, and their new places if any has moved."""
-    if origin.examined(kind, given).are_distinct:
+    are_distinct = origin.examined(kind, given).are_distinct
+    if origin.vet:
+        origin.vet(origin, kind, given)
+    if are_distinct:
         return given.names, None
     origin.check_repeats(kind, given)
     places = dict(zip(dict.fromkeys(given.names), count()))

@@ -7,6 +7,7 @@ LINE_LENGTH = 64 * 2**20  # bytes
 FILE_SIZE = 2**30  # bytes, after unpacking, of a file that is parsed whole
 STREAMED_FILE_SIZE = 2**34  # bytes, after unpacking, of a file that is read in blocks
 PACKING_RATIO = 100  # unpacked bytes for each packed one, in a file that is past FILE_SIZE
+FAMILY_CONTEXTS = 1_000  # kinds and relations in one family
 PARQUET_VALUES = 1_000_000_000  # names or cells that are read from a Parquet table
 SHEET_CELLS = 50_000_000  # rows times columns of a workbook's sheet
 SCALED_INCIDENCES = 200_000_000  # crosses that scaling may make from one table

@@ -27,7 +27,7 @@ def parse(table: TableReader) -> Context:
     columns = [Column.of(name, rows, cells[at::width]) for at, name in enumerate(table.columns)]
     del cells
     table.check_shape(bool(columns and columns[-1].values))
-    origin = Origin(table.grid.source, merges=options.duplicates == "merge")
+    origin = options.origin(table.grid.source)
     origin.check_names("attribute", NameList(table.columns, lambda _: table.line))
     return context_of(origin, table.row_names(objects), columns, choice)
 

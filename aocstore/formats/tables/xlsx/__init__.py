@@ -26,6 +26,11 @@ _DAMAGE = (
 
 def parse(source: InputFile, options: ReadOptions) -> Context:
     """Read the sheet that `options.context` names, or else the only one with cells."""
+    return context_of(grid(source, options), options)
+
+
+def grid(source: InputFile, options: ReadOptions) -> Grid:
+    """Return the cells of that sheet."""
     content = source.content()
     try:
         with ZipFile(BytesIO(content)) as file:
@@ -39,7 +44,7 @@ def parse(source: InputFile, options: ReadOptions) -> Context:
         ) from None
     _check_merged(sheet, options.skip)
     rows = ((number, sheet.row(number)) for number in range(options.skip + 1, sheet.height + 1))
-    return context_of(Grid(source.name, rows), options)
+    return Grid(source.name, rows)
 
 
 class _Workbook:

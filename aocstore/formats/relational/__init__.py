@@ -1,0 +1,1 @@
+"""Reads a family: several kinds of objects, and the relations between them."""

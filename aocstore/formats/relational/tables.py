@@ -1,0 +1,163 @@
+"""Tables in a family. No option says whether they list pairs or have a header, so the names do."""
+
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
+from itertools import chain, compress, count, islice
+from typing import NamedTuple
+
+from aocstore.context import Context
+from aocstore.formats.assembly import Mentions, NameList, assemble
+from aocstore.formats.io.decoding import InputFile
+from aocstore.formats.read_options import ReadOptions
+from aocstore.formats.relational.ends import Ends
+from aocstore.formats.tables import context_of, delimited
+from aocstore.formats.tables.reader import Grid, Rows
+from aocstore.scales.cells import mark
+from aocstore.support.validation import quoted
+
+_HEAD_ROWS = 30  # The width is judged from this many rows.
+_FIRST = ("object", "name", "id", "source", "src", "from")
+_SECOND = ("attribute", "tag", "feature", "property", "target", "dst", "to")
+
+_log = logging.getLogger(__name__)
+
+
+class Doubt(NamedTuple):
+    """A first row that is read as an object, but may be a header unless some link names it."""
+
+    kind: str
+    name: str
+    warning: str
+
+
+class _Row(NamedTuple):
+    line: int
+    first: str
+    second: str
+
+
+def kind(file: InputFile, format: str, name: str, doubts: list[Doubt]) -> Context:
+    """Read a cross table, a list of objects with their attributes, or one of objects alone."""
+    options = ReadOptions()
+    rows = _narrow_rows(file, format, options)
+    if isinstance(rows, Context):
+        return rows
+
+    def is_header(row: _Row) -> bool:
+        return _says(row.first, name, *_FIRST, "attribute") or _says(row.second, *_SECOND)
+
+    while _may_be_title(rows) and (is_header(rows[1]) or _is_set_apart(rows)):
+        _skip(file, rows, "title")
+    if not rows:
+        return Context({})
+    top, below = rows[0], {row.second for row in islice(rows, 1, None)}
+    is_marked = any(below) and all(mark(cell) is not None for cell in below)
+    if "pairs" not in format and top.second and is_marked and not _says(top.second, "attribute"):
+        return _cross_table(file, format, options)
+    recurs = top.second in below - {""} or any(row.first == top.first for row in rows[1:])
+    if _says(top.first, "attribute") and _says(top.second, "object", name):
+        rows = [_Row(line, second, first) for line, first, second in rows[1:]]
+    elif (is_header(top) and not recurs) or (top.first, top.second) == ("object", "attribute"):
+        del rows[0]
+    elif not recurs:
+        cause = f"{quoted(top.first)} is read as an object; if it is a header, call it 'object'"
+        doubts.append(Doubt(name, top.first, f"{file.name}:{top.line}: {cause}"))
+    return _pairs(file, rows, options)
+
+
+def relation(file: InputFile, format: str, ends: Ends) -> Context:
+    """Read a cross table, or a list of links. A header is a row that names no objects."""
+    rows = _narrow_rows(file, format, ends)
+    if isinstance(rows, Context):
+        return rows
+    source, name, target = ends.key
+
+    def known(row: _Row) -> tuple[bool, bool]:
+        return ends.has("object", row.first), ends.has("attribute", row.second)
+
+    while _may_be_title(rows) and not known(rows[0])[0]:
+        _skip(file, rows, "title")
+    if not rows or all(is_known := known(top := rows[0])) or (is_known[0] and not top.second):
+        return _pairs(file, rows, ends)
+    is_marked = all(mark(row.second) is not None for row in rows[1:])
+    are_links = rows[1:] and all(ends.has("attribute", one) for one in {r.second for r in rows[1:]})
+    if "pairs" not in format and is_known[1] and rows[1:] and is_marked and not are_links:
+        return _cross_table(file, format, ends)
+    starts, stops = ["source", "from", "object"], ["target", "to", "attribute"]
+    if source != target:
+        starts, stops = [*starts, source], [*stops, target]
+    says = _says(top.first, source, *_FIRST), _says(top.second, name, target, *_SECOND)
+    if _says(top.first, *stops) and _says(top.second, *starts) and not all(says):
+        rows = [_Row(line, second, first) for line, first, second in rows[1:]]
+    elif all(says) or (any(says) and not any(is_known)):
+        del rows[0]
+    elif not any(is_known):
+        _skip(file, rows, "header")
+    return _pairs(file, rows, ends)
+
+
+def _says(cell: str, *words: str) -> bool:
+    """Tell whether a cell is one of these words, perhaps as in `Packages` or `package_id`."""
+    choices = "|".join(map(re.escape, words))
+    return bool(re.fullmatch(rf"(?i)[#\s]*(?:{choices})(?:e?s)?(?:[ _-]?(?:id|name|on))?", cell))
+
+
+def _may_be_title(rows: list[_Row]) -> bool:
+    return bool(rows) and not rows[0].second and any(row.second for row in rows[:_HEAD_ROWS])
+
+
+def _is_set_apart(rows: list[_Row]) -> bool:
+    return rows[0].first.startswith("#") or (
+        rows[1].line > rows[0].line + 1 and " " in rows[0].first
+    )
+
+
+def _skip(file: InputFile, rows: list[_Row], what: str) -> None:
+    line, first, _ = rows.pop(0)
+    _log.warning("%s:%d: %s is taken as a %s, and skipped", file.name, line, quoted(first), what)
+
+
+def _grid(file: InputFile, format: str, options: ReadOptions) -> AbstractContextManager[Grid]:
+    if format == "xlsx":
+        from aocstore.formats.tables import xlsx
+
+        return nullcontext(xlsx.grid(file, options))
+    return delimited.grid(file, options, "\t" if format.endswith("tsv") else ",")
+
+
+def _cross_table(file: InputFile, format: str, options: ReadOptions) -> Context:
+    with _grid(file, format, options) as grid:
+        return context_of(grid, options)
+
+
+def _narrow_rows(file: InputFile, format: str, options: ReadOptions) -> list[_Row] | Context:
+    """Return the filled rows of a table with at most two columns, or else read a cross table."""
+    with _grid(file, format, options) as grid:
+        filled = (row for row in grid.rows if "".join(row[1]).strip())
+        head = list(islice(filled, _HEAD_ROWS))
+        used = {at for _, cells in head for at in compress(count(), map(str.strip, cells))}
+        left, rows = min(used, default=0), chain(head, filled)
+        if "pairs" not in format and max(used, default=0) > left + 1:
+            return context_of(Grid(grid.source, rows, grid.name_in), options)
+        return list(_two_cells(grid, rows, left))
+
+
+def _two_cells(grid: Grid, rows: Rows, left: int) -> Iterator[_Row]:
+    name_in = grid.name_in
+    for line, cells in rows:
+        if left or len(cells) != 2:
+            if "".join(cells[:left] + cells[left + 2 :]).strip():
+                raise grid.error(line, "the row has a cell outside the two columns of the pairs")
+            cells = [*cells, ""][left:]
+        yield _Row(line, name_in(cells[0]), name_in(cells[1]))
+
+
+def _pairs(file: InputFile, rows: list[_Row], options: ReadOptions) -> Context:
+    """Make a context of pairs. A row with no second cell only names its object."""
+    mentions = Mentions()
+    for line, _, second in rows:
+        mentions.add_row(line, (second,) if second else ())
+    objects = NameList([row.first for row in rows], mentions.lines.__getitem__, None)
+    return assemble(file.name, options, objects, mentions.names(), mentions.crosses(), declared=())
