@@ -126,6 +126,11 @@ def test_an_endless_search_reports_progress_and_can_be_interrupted(caplog):
         logger.removeHandler(handler)
 
 
+def test_a_float_is_a_share_of_the_objects():
+    context = Context(rows_of("g:ab h:ab k:cd l:"))
+    assert {one.support for one in canonical_basis(context, 0.5)} == {2}
+
+
 def test_bad_arguments():
     context = Context(rows_of("g:ab h:a"))
     with pytest.raises(aocstore.InputError, match="min_support"):

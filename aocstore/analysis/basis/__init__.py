@@ -3,6 +3,7 @@
 from aocstore.analysis.basis.columns import Columns
 from aocstore.analysis.basis.result import Basis, Implication
 from aocstore.analysis.basis.search import check_size, pseudo_intents
+from aocstore.analysis.thresholds import least_support
 from aocstore.context import ContextSource, as_context
 from aocstore.support.validation import check_count
 
@@ -13,16 +14,16 @@ MAX_IMPLICATIONS = 2_000_000
 
 def canonical_basis(
     context: ContextSource,
-    min_support: int = 0,
+    min_support: float = 0,
     *,
     max_implications: int = MAX_IMPLICATIONS,
     max_concepts: int | None = None,
 ) -> Basis:
     """Return the Duquenne-Guigues basis, without premises of fewer than `min_support` objects.
 
-    The search visits each concept with that support, but keeps only the implications. It raises
-    `TooLargeError` as soon as it has found more than `max_implications`, or has visited more than
-    `max_concepts`.
+    A float is a share of all objects. The search visits each concept with that support, but keeps
+    only the implications. It raises `TooLargeError` as soon as it has found more than
+    `max_implications`, or has visited more than `max_concepts`.
 
     >>> from aocstore import Context
     >>> birds = Context({"duck": ["flies", "swims", "quacks"], "owl": ["flies"], "emu": ["swims"]})
@@ -31,7 +32,7 @@ def canonical_basis(
     [(['flies', 'swims'], ['quacks']), (['quacks'], ['flies', 'swims'])]
     """
     context = as_context(context)
-    least = check_count(min_support, "objects as min_support")
+    least = least_support(min_support, len(context.objects))
     most = check_count(max_implications, "implications as max_implications")
     if max_concepts is not None:
         max_concepts = check_count(max_concepts, "concepts as max_concepts")

@@ -94,7 +94,7 @@ class _Search:
         if self._most_concepts is not None and concepts >= self._most_concepts:
             raise TooLargeError(
                 f"the basis takes a search through more than {self._most_concepts:,} concepts; "
-                + _ADVICE
+                f"{_ADVICE} or max_concepts (--max-concepts)"
             )
         progress.report(_log, f"Found {found:,} implications in {concepts:,} concepts", 0, None)
 
