@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from aocstore import Context, read_family, relational_posets
+from aocstore.analysis.relational import Quantifier
 from scripts.benchmarks import options
 from scripts.benchmarks.ratios import summary
 from scripts.benchmarks.timing import best_of
@@ -19,7 +20,7 @@ from scripts.benchmarks.timing import best_of
 @click.argument("families", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--quantifier", default="some", show_default=True)
 @options.budget(0.5)
-def main(peer: Path, families: list[Path], quantifier: str, budget: float) -> None:
+def main(peer: Path, families: list[Path], quantifier: Quantifier, budget: float) -> None:
     analyse, ratios = runpy.run_path(str(peer))["analyse"], {}
     for path in families:
         kinds, relations, _ = read_family(path)
