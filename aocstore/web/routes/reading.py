@@ -5,9 +5,12 @@ from collections.abc import Callable, Mapping
 from typing import Annotated, Any, NotRequired
 
 import orjson
+import sqlalchemy as sa
 from fastapi import APIRouter, Depends, Response
 from typing_extensions import TypedDict
 
+from aocstore.classes.storage.schema import source
+from aocstore.directory.schema import component
 from aocstore.scales.scale import Scale
 from aocstore.store.reading.browser import Classification, Details
 from aocstore.store.reading.search import Count, Hit
@@ -21,6 +24,12 @@ from aocstore.web.service import Service
 class About(TypedDict):
     name: str
     read_only: bool
+
+
+class Contents(TypedDict):
+    revision: int
+    classes: bool
+    components: bool
 
 
 class Attribute(TypedDict):
@@ -142,6 +151,16 @@ def add_routes(api: APIRouter, service: Service) -> None:
         """The name of the store's file, and whether this caller's writes are refused."""
         name = store.path.name.encode(errors="replace").decode()
         return answer({"name": name, "read_only": read_only})
+
+    @api.get("/api/contents", response_model=Contents)
+    async def contents() -> Response:
+        """Whether the store has scanned classes, and whether it has components."""
+        return await ask(lambda: store.read_tables(_contents))
+
+
+def _contents(db: sa.Connection) -> dict[str, bool]:
+    tables = {"classes": source, "components": component}
+    return {name: bool(db.scalar(sa.exists(table).select())) for name, table in tables.items()}
 
 
 def _renamed(page: Mapping[str, Any], items_key: str) -> dict[str, Any]:

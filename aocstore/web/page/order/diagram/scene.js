@@ -1,8 +1,8 @@
 // Loads the part of the order that is drawn. A scene has `nodes` (by key) and a `centre` (a key or null).
 // A node is a concept's summary, the user's selection of attributes, or a `fold` that stands for the rest of a row.
 
-import { get, getConcept } from "../client/api.js";
-import { lastPage } from "../dom.js";
+import { get, getConcept } from "../../client/api.js";
+import { lastPage } from "../../dom.js";
 
 const WHOLE_ORDER_LIMIT = 24;
 const LARGEST_PAGE = 1000;

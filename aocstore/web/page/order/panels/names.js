@@ -1,7 +1,7 @@
 // How objects, attributes and concepts are named in the panels.
 
 import { freshness } from "./activity.js";
-import { element, number } from "../dom.js";
+import { element, number } from "../../dom.js";
 import { goToName } from "../route.js";
 
 /** Describe a concept in words, by its own attributes and objects. */

@@ -1,7 +1,7 @@
 // The panel of the concept in view: its labels, intent, extent and neighbours. Each list has its own pages.
 
-import { conceptOf, getConcept, nullIfGone } from "../client/api.js";
-import { byId, count, element, lastPage, pager, refill } from "../dom.js";
+import { conceptOf, getConcept, nullIfGone } from "../../client/api.js";
+import { byId, count, element, lastPage, pager, refill } from "../../dom.js";
 import { offerRemoval } from "./editing.js";
 import { chip, chipAction, describe, featuring, heading } from "./names.js";
 import { currentRoute, go } from "../route.js";

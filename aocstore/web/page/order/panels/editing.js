@@ -1,7 +1,7 @@
 // The dialogs that add and remove objects. The diagram learns of the edit from the stream of changes.
 
-import { edit } from "../client/api.js";
-import { byId, notify } from "../dom.js";
+import { edit } from "../../client/api.js";
+import { byId, notify } from "../../dom.js";
 import { currentRoute, goToName } from "../route.js";
 
 /** Show a dialog until `act` succeeds on its fields. An error is shown in it, and the input is kept. */

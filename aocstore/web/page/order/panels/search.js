@@ -1,8 +1,8 @@
 // The search box, a combobox over the names of objects and attributes.
 
-import { get } from "../client/api.js";
+import { get } from "../../client/api.js";
 import { focusDiagram } from "../diagram/diagram.js";
-import { byId, element, pause, report } from "../dom.js";
+import { byId, element, pause, report } from "../../dom.js";
 import { goToFound } from "../route.js";
 
 const TYPING_MILLISECONDS = 90;

@@ -1,6 +1,6 @@
 // Recent changes: the list of them, and what the rest of the page should highlight.
 
-import { byId, count, element, number, refill } from "../dom.js";
+import { byId, count, element, number, refill } from "../../dom.js";
 import { goToName } from "../route.js";
 
 const FRESH_MILLISECONDS = 6000;

@@ -1,7 +1,7 @@
 // Draws a scene: buttons for the concepts, over an SVG of the edges.
 
 import { freshness } from "../panels/activity.js";
-import { byId, count, element, number } from "../dom.js";
+import { byId, count, element, number } from "../../dom.js";
 import { arrange } from "./layout.js";
 import { describe } from "../panels/names.js";
 import { currentRoute, go } from "../route.js";

@@ -1,6 +1,6 @@
 // Pan and zoom, by mouse, touch and keyboard.
 
-import { byId } from "../dom.js";
+import { byId } from "../../dom.js";
 
 const SCALES = { least: 0.2, most: 3, leastFitted: 0.55, mostFitted: 1.3 };
 const MARGIN = { x: 20, y: 56 };

@@ -1,7 +1,7 @@
 // The panel that narrows the objects by attributes, with the count that each choice would leave.
 
-import { get } from "../client/api.js";
-import { byId, count, element, lastPage, number, pager, refill } from "../dom.js";
+import { get } from "../../client/api.js";
+import { byId, count, element, lastPage, number, pager, refill } from "../../dom.js";
 import { chip, chipAction, heading } from "./names.js";
 import { go } from "../route.js";
 

@@ -1,0 +1,11 @@
+// The page's views, in the order of their tabs.
+//
+// A view has a `name` for the address and for the id of its <main>, and a `label` for its tab.
+// `suits(store)` tells whether the store has its kind of data. `load(store)` asks the server for all
+// that the address names, and returns a function that shows it and gives the tab's title. A view may
+// also have `onChange(change)`, which hears each change to the store before the next `load`,
+// and `onReset()`, which hears that some changes were missed.
+
+import order from "./order/view.js";
+
+export const VIEWS = [order];
