@@ -4,7 +4,6 @@ import ast
 import warnings
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
 
 from aocstore.classes.languages.python import syntax
@@ -16,11 +15,12 @@ from aocstore.classes.languages.python.normalising import (
 )
 from aocstore.classes.languages.python.parser import annotations, effects, reflection
 from aocstore.classes.languages.python.parser.members import ClassBody, may_be_metaclass
+from aocstore.classes.languages.python.parser.probes import Probes
+from aocstore.classes.languages.python.parser.scopes import ANY_CLASS, Scope
 from aocstore.classes.model.facts import (
     ANY_NAME,
     END,
     LONGEST_NAME,
-    Action,
     Class,
     Load,
     Module,
@@ -38,7 +38,6 @@ _QUIET_CALLS = frozenset(["TypeVar", "NewType", "compile", "getLogger", "namedtu
     "ParamSpec",
 }
 _OF_CLASSES = ("classmethod", "__new__", "__init_subclass__")
-_ANY_CLASS: Reference = []  # The value of a variable that was assigned `type(x)`.
 _LONGEST_DECORATOR = 60  # Lines. To prove longer functions harmless would slow a scan.
 
 
@@ -63,26 +62,6 @@ def parse(path: str, content: bytes) -> Module:
     return {**empty_module(name), "error": cause.encode(errors="replace").decode()}
 
 
-@dataclass
-class _Scope:
-    prefix: str = ""
-    outer: "_Scope | None" = None
-    """The nearest enclosing function or module. Inner scopes cannot see the names of a class."""
-    names: dict[str, Reference] = field(default_factory=dict)
-    owner: Class | None = None
-    """The class whose body or method this is."""
-    body: ClassBody | None = None
-    member: tuple[ClassBody, str] | None = None
-    """The outermost method that this is part of."""
-    selves: dict[str, str] = field(default_factory=dict)
-    """The names of the instance or the class of a method, as `self` or `cls`."""
-    function: syntax.Function | None = None
-    number: str = ""
-    """The index of `owner` among the classes of the file."""
-    local: bool = False
-    conditional: bool = False
-
-
 class _ModuleReader:
     """Walks the statements of a module. Expressions are walked only in class bodies."""
 
@@ -91,22 +70,17 @@ class _ModuleReader:
         self._step = 0
         self._exports: list[str] | None = None
         self._lines = lines  # Imports, bases and docstrings are blanked, as they pass no class.
-        self._suspects = reflection.suspect_lines(lines)
-        self._probes: set[tuple[Action, str, tuple[str, ...]]] = set()
-        self._metaclasses: dict[str, range] = {}
+        self._probes = Probes(self._module, lines)
         self._aliases: dict[str, str] = {}
         self._submodules: list[str] = []
         self._loads: list[Load] = []
         self._module["loads"] = self._loads
 
     def read(self, tree: ast.Module) -> Module:
-        self._block(tree.body, _Scope())
+        self._block(tree.body, Scope())
         for node in syntax.for_type_checkers(tree.body):
             self._module.setdefault("typing", {}).update(self._for_type_checkers(node))
-        if self._probes:
-            settled = self._settled if self._metaclasses else list
-            probes = sorted(self._probes)
-            self._module["probes"] = [(act, names, settled([*to])) for act, names, to in probes]
+        self._probes.finish()
         called, passed = (
             " ".join(sorted(words | {self._aliases[w] for w in words & self._aliases.keys()}))
             for words in reflection.mentions(self._lines)
@@ -116,8 +90,8 @@ class _ModuleReader:
             self._module["exports"] = self._exports
         return self._module
 
-    def _block(self, body: list[ast.stmt], scope: _Scope) -> None:
-        top, suspects = scope.outer is None, self._suspects
+    def _block(self, body: list[ast.stmt], scope: Scope) -> None:
+        top, suspects = scope.outer is None, self._probes.suspects
         for node, conditional in syntax.flattened(body):
             kind = type(node)
             self._step += top
@@ -128,7 +102,7 @@ class _ModuleReader:
                 or kind is ast.ClassDef
                 or bisect_left(suspects, node.lineno) < bisect_left(suspects, node.end_lineno + 1)
             ):
-                self._reflect(node, scope)
+                self._probes.read(node, scope, self._step)
             if top and _has_effects(node):
                 self._module["effects"] = True
             if kind in _WRITES:
@@ -159,121 +133,14 @@ class _ModuleReader:
             return dict(self._imported(node))
         return {name: [] for name in Definition(self._package, "").add(node)[1]}
 
-    def _reflect(self, node: Any, scope: _Scope) -> None:
-        """Note the reflection in a statement, without the statements inside it."""
-        decorators, suspects = getattr(node, "decorator_list", None), self._suspects
-        place = bisect_left(suspects, (decorators[0] if decorators else node).lineno)
-        if place == len(suspects) or suspects[place] > node.end_lineno:
-            return
-        parts = [node] if decorators is None else decorators
-        if type(node) in syntax.COMPOUND:
-            is_in_header = not hasattr(node, "body") or suspects[place] <= node.body[0].lineno
-            parts = syntax.header(node) if is_in_header else []
-        looks = list(reflection.tried(node)) if type(node) in (ast.Try, ast.With) else []
-        if not parts and not looks:
-            return
-        nodes = [each for part in parts for each in ast.walk(part)]
-        looks += reflection.looks(nodes)
-        if any(look.action == "bases" for look in looks):
-            plain = reflection.searched_by_hand([node, *nodes])
-            looks = [look for look in looks if look.action != "bases" or look.owner not in plain]
-        for action, owner, names in looks:
-            if action == "set" and names.isidentifier():
-                self._patch(owner, names, scope)
-            else:
-                self._probe(action, names, owner, scope)
-        for call in nodes:
-            if type(call) is ast.Call:
-                self._reflect_call(call, scope)
-
-    def _reflect_call(self, call: ast.Call, scope: _Scope) -> None:
-        if parts := reflection.mocked(call):
-            self._module["patches"].append((END, ["import", *parts[:-1]], parts[-1]))
-        match syntax.last_name(call), call.args:
-            case "cast", [ast.Constant() as form, _] if scope.member:
-                scope.member[0].note(scope.member[1], annotations.names_in(form))
-            case "type", [_, ast.Tuple(bases), _] if len(bases) > 1:
-                made: Class = {
-                    "name": "type()",
-                    "line": call.lineno,
-                    "step": END,
-                    "bases": [],
-                    "members": {},
-                }
-                made["bases"], made["local"] = [self._reference(b, scope) for b in bases], True
-                self._module["classes"].append(made)
-
-    def _probe(self, action: Action, names: str, owner: ast.expr, scope: _Scope) -> None:
-        if action == "own" and reflection.is_instance(owner, scope.function):
-            return
-        if owner is reflection.THIS_MODULE:
-            self._probes.add((action, names, ("import", self._module["name"])))
-            return
-        if action == "classes" and not reflection.may_be_module(owner, scope.names):
-            return
-        found = self._owner(owner, scope, is_wide=ANY_NAME in names)
-        if action == "doc" and names == ANY_NAME and scope.owner:
-            found = ["cls", scope.number]
-        if found[:1] != ["self"] or action != "own":
-            self._probes.add((action, names, tuple(found)))
-
-    def _owner(self, node: ast.expr, scope: _Scope, is_wide: bool) -> Reference:
-        """Tell what reflection looks at, as a `Probe` has it."""
-        instance = reflection.class_of(node)
-        word = getattr(instance or node, "id", "")
-        if role := scope.selves.get(word):
-            return ["cls" if instance else role, scope.number]
-        found = [] if instance else self._reference(node, scope)
-        function, kind = scope.function, "argument"
-        # The variables of loops are not tracked, so they read as globals that are not bound.
-        may_be_item = found == ["global", word] and word not in self._module["bindings"]
-        if may_be_item and function and (sources := reflection.looped_over(word, function)):
-            kind = "argument" if sources <= scope.names.keys() else "item"
-        elif found and found[0] != "generic":
-            return found
-        if scope.owner and may_be_metaclass(scope.owner):
-            return ["cls", scope.number]
-        if instance or scope.names.get(word) is _ANY_CLASS:
-            kind = "type"
-        needs = []
-        if is_wide and function and not instance:
-            needs = reflection.sure_attributes(word, function)
-        path = scope.prefix.split(".<locals>.")[0].split(".")
-        return [kind if function else "item", " ".join(needs), *path[-2:]]
-
-    def _settled(self, owner: Reference) -> Reference:
-        """Give a metaclass the probes of a private function that only it calls."""
-        if owner[0] in ("item", "argument") and len(owner) == 3 and owner[2].startswith("_"):
-            name = owner[2].encode()
-            uses = [
-                at
-                for at, line in enumerate(self._lines, 1)
-                if name in line and b"def " + name not in line
-            ]
-            for number, lines in self._metaclasses.items():
-                if uses and all(at in lines for at in uses):
-                    return ["cls", number]
-        return owner
-
-    def _bind(self, name: str, value: Reference, scope: _Scope, conditional: bool) -> None:
+    def _bind(self, name: str, value: Reference, scope: Scope, conditional: bool) -> None:
         if scope.outer is None:
             self._module["bindings"].setdefault(name, []).append((self._step, conditional, value))
         else:
             agrees = not conditional or scope.names.get(name, value) == value
             scope.names[name] = value if agrees else []
 
-    def _reference(self, node: ast.expr, scope: _Scope) -> Reference:
-        """Read a dotted name. If its first part is a local name, substitute that name's value."""
-        found = syntax.reference(node)
-        start = found.index("global") if found else 0
-        inner: _Scope | None = scope
-        while found and inner:
-            if (value := inner.names.get(found[start + 1])) is not None:
-                return value and [*found[:start], *value, *found[start + 2 :]]
-            inner = inner.outer
-        return found
-
-    def _write(self, node: Any, scope: _Scope, conditional: bool) -> None:
+    def _write(self, node: Any, scope: Scope, conditional: bool) -> None:
         if type(node) is ast.AnnAssign:
             if scope.member:
                 names = annotations.names_in(node.annotation, quoted=not scope.body)
@@ -283,12 +150,12 @@ class _ModuleReader:
         outermost = set(node.targets) if type(node) is ast.Assign else set()
         for target in syntax.targets(node):
             if type(target) is ast.Attribute:
-                self._patch(target.value, target.attr, scope)
+                self._probes.patch(target.value, target.attr, scope, self._step)
             elif type(target) is ast.Name:
                 whole = type(node) is ast.AnnAssign or target in outermost
-                value = self._reference(node.value, scope) if whole else []
+                value = scope.reference(node.value) if whole else []
                 if whole and not value and reflection.class_of(node.value):
-                    value = _ANY_CLASS
+                    value = ANY_CLASS
                 self._bind(target.id, value, scope, conditional)
                 if scope.outer is None and whole and syntax.is_constant(node.value):
                     self._module.setdefault("constants", []).append(target.id)
@@ -299,27 +166,17 @@ class _ModuleReader:
         listed, before = syntax.literal_strings(names), self._exports if extends else []
         self._exports = None if listed is None or before is None else before + listed
 
-    def _call(self, call: ast.Call, scope: _Scope) -> None:
+    def _call(self, call: ast.Call, scope: Scope) -> None:
         function = call.func
         if type(function) is ast.Name:
             if function.id == "delattr" and len(call.args) > 1:
                 for name in syntax.literal_strings(call.args[1]) or ():
-                    self._patch(call.args[0], name, scope)
+                    self._probes.patch(call.args[0], name, scope, self._step)
         elif scope.outer is None and syntax.reference(function)[1:-1] == ["__all__"]:
             adds = call.args and syntax.last_name(function) in ("append", "extend")
             self._export(call.args[0] if adds else None, extends=True)
 
-    def _patch(self, owner: ast.expr, name: str, scope: _Scope) -> None:
-        role = scope.selves.get(getattr(owner, "id", ""))
-        if role == "self":
-            return
-        self._probe("set", name, owner, scope)
-        if scope.owner and (role or reflection.class_of(owner)):
-            scope.owner.setdefault("patches", []).append(name)
-        elif found := self._reference(owner, scope):
-            self._module["patches"].append((END if scope.local else self._step, found, name))
-
-    def _import(self, node: ast.Import | ast.ImportFrom, scope: _Scope, conditional: bool) -> None:
+    def _import(self, node: ast.Import | ast.ImportFrom, scope: Scope, conditional: bool) -> None:
         self._note_roots(node)
         self._blank(node.lineno, node.end_lineno or 0)
         for name, value in self._imported(node):
@@ -358,9 +215,9 @@ class _ModuleReader:
         else:
             self._module.setdefault("absolute", {}).setdefault(node.module or "", []).extend(names)
 
-    def _function(self, node: syntax.Function, scope: _Scope, conditional: bool) -> None:
+    def _function(self, node: syntax.Function, scope: Scope, conditional: bool) -> None:
         self._bind(node.name, [], scope, conditional)
-        inner = _Scope(
+        inner = Scope(
             f"{scope.prefix}{node.name}.<locals>.",
             scope.outer if scope.body else scope,
             {each.arg: [] for each in parameters(node.args)},
@@ -381,12 +238,12 @@ class _ModuleReader:
                 self._module.setdefault("touches", {})[node.name] = touched
         self._block(node.body, inner)
 
-    def _class(self, node: ast.ClassDef, scope: _Scope, conditional: bool) -> None:
+    def _class(self, node: ast.ClassDef, scope: Scope, conditional: bool) -> None:
         facts: Class = {
             "name": scope.prefix + node.name,
             "line": node.lineno,
             "step": END if scope.local else self._step,
-            "bases": [self._reference(base, scope) for base in node.bases],
+            "bases": [scope.reference(base) for base in node.bases],
             "members": {},
         }
         if scope.local:
@@ -395,7 +252,7 @@ class _ModuleReader:
             facts["conditional"] = True
         if node.decorator_list:
             called = [d.func if isinstance(d, ast.Call) else d for d in node.decorator_list]
-            facts["decorators"] = [self._reference(each, scope) for each in called]
+            facts["decorators"] = [scope.reference(each) for each in called]
             if any(map(_makes_slots, node.decorator_list)):
                 facts["slotted"] = True
         if all(facts["bases"]) and not node.keywords:
@@ -405,16 +262,16 @@ class _ModuleReader:
             facts["noted"] = sorted({n for each in given for n, _ in annotations.names_in(each)})
         for keyword in node.keywords:
             if keyword.arg == "metaclass":
-                facts["metaclass"] = self._reference(keyword.value, scope)
+                facts["metaclass"] = scope.reference(keyword.value)
             else:
                 facts["keywords"] = True
         classes = self._module["classes"]
         itself = ["class", str(len(classes))]
         classes.append(facts)
         if may_be_metaclass(facts):
-            self._metaclasses[itself[1]] = range(node.lineno, (node.end_lineno or 0) + 1)
+            self._probes.metaclasses[itself[1]] = range(node.lineno, (node.end_lineno or 0) + 1)
         body = ClassBody(facts, self._package, annotations.type_parameters(node))
-        inner = _Scope(f"{facts['name']}.", scope.outer if scope.body else scope, {}, facts, body)
+        inner = Scope(f"{facts['name']}.", scope.outer if scope.body else scope, {}, facts, body)
         inner.local, inner.conditional = scope.local, "conditional" in facts
         inner.member, inner.number = scope.member, itself[1]
         self._block(node.body, inner)
