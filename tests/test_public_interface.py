@@ -60,7 +60,7 @@ def store(tmp_path):
 
 def test_no_function_is_left_out_below():
     functions = {name for name in aocstore.__all__ if inspect.isfunction(getattr(aocstore, name))}
-    assert functions - CALLS.keys() == {"open", "read", "scale", "write_rules"}
+    assert functions - CALLS.keys() == {"open", "read", "read_family", "scale", "write_rules"}
 
 
 @pytest.mark.parametrize("name", CALLS)
