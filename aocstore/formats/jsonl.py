@@ -54,6 +54,9 @@ def parse(source: InputFile, options: ReadOptions) -> Context:
             else:
                 records.add_names(names)
     objects, used, rows = joined_lists(origin, records.objects_before(None), records.rows)
+    if origin.vet:
+        declared = NameList(records.declared, records.declared_lines.__getitem__)
+        origin.vet(origin, "attribute", declared)
     return assemble(source.name, options, objects, used, rows, records.declared, records.data)
 
 
@@ -64,6 +67,7 @@ class _Records:
         self._origin, self._objects = origin, list[str]()
         self.rows: list[NameBlock] = []
         self.declared: list[str] = []
+        self.declared_lines: list[int] = []
         self.data: dict[str, Any] = {}
 
     def add_lines(self, lines: Iterable[tuple[int, str]]) -> None:
@@ -76,7 +80,7 @@ class _Records:
                     self._objects.append(record["object"])
                     rows.add_row(number, record["attributes"])
                 if "data" in record or "declared" in record:
-                    self._add_rest(record)
+                    self._add_rest(number, record)
         except InputError as error:
             self.rows.append(rows.block())
             raise self._refusal(number, error) from None
@@ -88,13 +92,14 @@ class _Records:
         self.rows.append(names.attributes)
         for number, line in names.unfinished:
             try:
-                self._add_rest(_any_record(line))
+                self._add_rest(number, _any_record(line))
             except InputError as error:
                 raise self._refusal(number, error) from None
 
-    def _add_rest(self, record: Record) -> None:
+    def _add_rest(self, line: int, record: Record) -> None:
         if "declared" in record:
             self.declared += checked(record["declared"], "attribute")
+            self.declared_lines += [line] * len(record["declared"])
         elif "data" in record:
             name, data = record["object"], record["data"]
             if self.data.setdefault(name, data) != data:

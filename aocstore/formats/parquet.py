@@ -63,7 +63,8 @@ class ParquetFormat:
                 return context
             what = f"a table with attributes in the column {quoted(layout.attributes)}"
             options.check_unscaled(source.name, what)
-            if origin.merges and not is_list(parts.schema.field(layout.attributes).type):
+            is_listed = is_list(parts.schema.field(layout.attributes).type)
+            if options.duplicates == "merge" and not is_listed:
                 raise unused(source.name, "a list of pairs", "duplicates", "leave it out")
             size = arrow_reading.block_rows(parts.schema, layout)
             with closing(parts.batches(layout.columns, size, limits.PARQUET_VALUES)) as batches:

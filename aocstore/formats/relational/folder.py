@@ -33,7 +33,7 @@ def parse(folder: Path, encoding: str | None) -> tuple[dict[str, Context], dict[
                 kinds[kind] = _kind(InputFile(path, encoding), kind, doubts)
     for (source, *rest), path in files.items():
         if rest:
-            ends = Ends(duplicates="merge", key=(source, rest[0], rest[1]), kinds=kinds)
+            ends = Ends(key=(source, rest[0], rest[1]), kinds=kinds)
             with _without_options():
                 relations[ends.key] = _relation(InputFile(path, encoding), ends)
     for kind, name, warning in doubts:
@@ -106,7 +106,7 @@ def _relation(file: InputFile, ends: Ends) -> Context:
     if "header" in FORMATS[format].options:
         return tables.relation(file, format, ends)
     links: Context = module_of(format).parse(file, ends)
-    # A name that is only declared, or that heads a Parquet column, has no line.
+    # A name that a Parquet file only declares, or that heads one of its columns, has no row.
     if found := ends.stranger("attribute", links.attributes):
         raise InputError(f"{file.name}: {found[1]}")
     return links
@@ -118,5 +118,5 @@ def _without_options() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        advice = "; a file that needs options must first go through `aocstore convert`"
+        advice = "; name pairs *.pairs.SUFFIX, or give a file its options with `aocstore export`"
         raise type(error)(_ABOUT_OPTION.sub(advice, str(error))) from None

@@ -54,13 +54,16 @@ def kind(file: InputFile, format: str, name: str, doubts: list[Doubt]) -> Contex
         return Context({})
     top, below = rows[0], {row.second for row in islice(rows, 1, None)}
     is_marked = any(below) and all(mark(cell) is not None for cell in below)
-    if "pairs" not in format and top.second and is_marked and not _says(top.second, "attribute"):
+    is_marked = is_marked and not _says(top.second, "attribute")
+    if "pairs" not in format and (is_marked or not top.first):
         return _cross_table(file, format, options)
     recurs = top.second in below - {""} or any(row.first == top.first for row in rows[1:])
     if _says(top.first, "attribute") and _says(top.second, "object", name):
         rows = [_Row(line, second, first) for line, first, second in rows[1:]]
     elif (is_header(top) and not recurs) or (top.first, top.second) == ("object", "attribute"):
-        del rows[0]
+        is_plain = _says(top.first, name, "object") or not top.second
+        is_plain = is_plain or (_says(top.first, *_FIRST) and _says(top.second, *_SECOND))
+        _skip(file, rows, None if is_plain else "header")
     elif not recurs:
         cause = f"{quoted(top.first)} is read as an object; if it is a header, call it 'object'"
         doubts.append(Doubt(name, top.first, f"{file.name}:{top.line}: {cause}"))
@@ -83,7 +86,8 @@ def relation(file: InputFile, format: str, ends: Ends) -> Context:
         return _pairs(file, rows, ends)
     is_marked = all(mark(row.second) is not None for row in rows[1:])
     are_links = rows[1:] and all(ends.has("attribute", one) for one in {r.second for r in rows[1:]})
-    if "pairs" not in format and is_known[1] and rows[1:] and is_marked and not are_links:
+    is_crossed = len(rows) > 1 and is_marked and not are_links
+    if "pairs" not in format and (not top.first or (is_known[1] and is_crossed)):
         return _cross_table(file, format, ends)
     starts, stops = ["source", "from", "object"], ["target", "to", "attribute"]
     if source != target:
@@ -91,10 +95,8 @@ def relation(file: InputFile, format: str, ends: Ends) -> Context:
     says = _says(top.first, source, *_FIRST), _says(top.second, name, target, *_SECOND)
     if _says(top.first, *stops) and _says(top.second, *starts) and not all(says):
         rows = [_Row(line, second, first) for line, first, second in rows[1:]]
-    elif all(says) or (any(says) and not any(is_known)):
-        del rows[0]
-    elif not any(is_known):
-        _skip(file, rows, "header")
+    elif all(says) or not any(is_known):
+        _skip(file, rows, None if any(says) else "header")
     return _pairs(file, rows, ends)
 
 
@@ -114,9 +116,12 @@ def _is_set_apart(rows: list[_Row]) -> bool:
     )
 
 
-def _skip(file: InputFile, rows: list[_Row], what: str) -> None:
+def _skip(file: InputFile, rows: list[_Row], guess: str | None) -> None:
+    """Drop the first row, with a warning if its role is only a guess."""
     line, first, _ = rows.pop(0)
-    _log.warning("%s:%d: %s is taken as a %s, and skipped", file.name, line, quoted(first), what)
+    if guess:
+        cause = f"{quoted(first)} is taken as a {guess}, and skipped"
+        _log.warning("%s:%d: %s", file.name, line, cause)
 
 
 def _grid(file: InputFile, format: str, options: ReadOptions) -> AbstractContextManager[Grid]:
@@ -139,7 +144,8 @@ def _narrow_rows(file: InputFile, format: str, options: ReadOptions) -> list[_Ro
         head = list(islice(filled, _HEAD_ROWS))
         used = {at for _, cells in head for at in compress(count(), map(str.strip, cells))}
         left, rows = min(used, default=0), chain(head, filled)
-        if "pairs" not in format and max(used, default=0) > left + 1:
+        has_no_objects = len(head) == 1 and left > 0  # The one row has an empty corner.
+        if "pairs" not in format and (max(used, default=0) > left + 1 or has_no_objects):
             return context_of(Grid(grid.source, rows, grid.name_in), options)
         return list(_two_cells(grid, rows, left))
 
