@@ -109,9 +109,7 @@ def read(
     _check_used(source.name, format, settings.given() + ["encoding"] * bool(encoding), options)
     _log.info("Reading %s", source.name)
     context: Context = module_of(format).parse(source, settings)
-    if not context.objects:
-        _log.warning("%s has no objects", source.name)
-    _warn_of_names(source.name, context)
+    warn_of_names(source.name, context)
     return context.transpose() if transpose else context
 
 
@@ -167,7 +165,10 @@ def _check_used(source: str, format: str, given: list[str], options: ReadKeyword
             raise unused(source, "a list of pairs", option, "leave it out")
 
 
-def _warn_of_names(source: str, context: "Context") -> None:
+def warn_of_names(source: str, context: "Context") -> None:
+    """Warn if a file has no objects, or has names that look like spellings of one."""
+    if not context.objects:
+        _log.warning("%s has no objects", source)
     attributes = context.attributes
     if table := context._table:  # Scaling has already compared the values of nominal columns.
         nominal = tuple(f"{name}=" for name, one in table.scales.items() if one.kind == "nominal")

@@ -75,6 +75,7 @@ def rcft(tmp_path):
         ),
         "from;to\r\n;\r\nowl; vole\r\n\r\nhen;corn\r\nhen;vole\r\nhen;vole\r\n",
         "target,source\nvole,owl\ncorn,hen\nvole,hen",
+        "eats,bird\nvole,owl\ncorn,hen\nvole,hen",
         "food\tbird\nvole\towl\ncorn\then\nvole\then",
         ",owl,vole,\n,hen,corn,\n,hen,vole,\n",
         "bird,vole,corn\nowl,1,0\nhen,1,1\n",
@@ -111,6 +112,7 @@ def test_targets_that_look_like_crosses_stay_targets(folder):
         "corn\nvole,meat\n",
         "Food;sort\nvole;meat\ncorn;\n",
         "attribute,object\nmeat,vole\n,corn\n",
+        "tag,food\nmeat,vole\n,corn\n",
         "name,meat\nvole,yes\ncorn,no\n",
     ],
 )
@@ -132,6 +134,8 @@ def test_a_kind_may_be_empty(folder, text):
         ("bird.eats.food.csv", "Meals\n\nowl,vole\n", ":1: 'Meals' is taken as a title"),
         ("pond.csv", "Teich,Art\nmere,deep\n", ":1: 'Teich' is read as an object"),
         ("pond.csv", "Teich,tag\nmere,deep\n", ":1: 'Teich' is taken as a header"),
+        ("pond.csv", "pond,tag\nmere,deep\nMere,cold\n", ": "),
+        ("bird.eats.food.csv", "owl\n", " has no links"),
         ("pond.ods", "", " is skipped"),
     ],
 )
@@ -179,6 +183,11 @@ def test_every_format_holds_a_family_and_places_an_unknown_object(tmp_path, form
         aocstore.write(Context(wrong), links)
         with pytest.raises(InputError, match=r"gz(:|, row )\d+: '2' is no object of the kind 'n'"):
             read_family(tmp_path)
+
+
+def test_the_columns_of_a_relation_within_one_kind_may_be_swapped(folder):
+    family = folder({"bird.preys.bird.csv": "preys_on,bird\nhen,owl\n"})
+    assert rows(family.relations["bird", "preys", "bird"]) == {"owl": {"hen"}}
 
 
 def test_a_workbook_holds_pairs(folder, tmp_path):

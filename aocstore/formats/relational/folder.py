@@ -8,8 +8,9 @@ from pathlib import Path
 
 from aocstore.context import Context
 from aocstore.errors import InputError
-from aocstore.formats import FORMATS, format_of, is_family_file, module_of, read
+from aocstore.formats import FORMATS, format_of, is_family_file, module_of, warn_of_names
 from aocstore.formats.io.decoding import PACKED_SUFFIX, InputFile
+from aocstore.formats.read_options import ReadOptions
 from aocstore.formats.relational import tables
 from aocstore.formats.relational.ends import Ends, Relation, check_context_count, unknown_kind
 from aocstore.support.validation import check_name, quoted
@@ -36,6 +37,8 @@ def parse(folder: Path, encoding: str | None) -> tuple[dict[str, Context], dict[
             ends = Ends(key=(source, rest[0], rest[1]), kinds=kinds)
             with _without_options():
                 relations[ends.key] = _relation(InputFile(path, encoding), ends)
+            if not relations[ends.key].incidence_count:
+                _log.warning("%s has no links", path)
     for kind, name, warning in doubts:
         if not any(
             (source == kind and name in links.objects)
@@ -97,8 +100,11 @@ def _pass_over(path: Path, kinds: dict[str, Path]) -> None:
 def _kind(file: InputFile, kind: str, doubts: list[tables.Doubt]) -> Context:
     format = str(format_of(file.path))
     if "header" in FORMATS[format].options:
-        return tables.kind(file, format, kind, doubts)
-    return read(file.path, format, file.encoding if "encoding" in FORMATS[format].options else None)
+        context = tables.kind(file, format, kind, doubts)
+    else:
+        context = module_of(format).parse(file, ReadOptions())
+    warn_of_names(file.name, context)
+    return context
 
 
 def _relation(file: InputFile, ends: Ends) -> Context:

@@ -58,7 +58,8 @@ def kind(file: InputFile, format: str, name: str, doubts: list[Doubt]) -> Contex
     if "pairs" not in format and (is_marked or not top.first):
         return _cross_table(file, format, options)
     recurs = top.second in below - {""} or any(row.first == top.first for row in rows[1:])
-    if _says(top.first, "attribute") and _says(top.second, "object", name):
+    is_swapped = _says(top.first, *_SECOND) and _says(top.second, "object", name)
+    if is_swapped and not _says(top.first, name):
         rows = [_Row(line, second, first) for line, first, second in rows[1:]]
     elif (is_header(top) and not recurs) or (top.first, top.second) == ("object", "attribute"):
         is_plain = _says(top.first, name, "object") or not top.second
@@ -89,9 +90,8 @@ def relation(file: InputFile, format: str, ends: Ends) -> Context:
     is_crossed = len(rows) > 1 and is_marked and not are_links
     if "pairs" not in format and (not top.first or (is_known[1] and is_crossed)):
         return _cross_table(file, format, ends)
-    starts, stops = ["source", "from", "object"], ["target", "to", "attribute"]
-    if source != target:
-        starts, stops = [*starts, source], [*stops, target]
+    starts = "source", "from", "object", source
+    stops = "target", "to", "attribute", name, *[target] * (source != target)
     says = _says(top.first, source, *_FIRST), _says(top.second, name, target, *_SECOND)
     if _says(top.first, *stops) and _says(top.second, *starts) and not all(says):
         rows = [_Row(line, second, first) for line, first, second in rows[1:]]
