@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     )
     from aocstore.poset import Concept, Poset
     from aocstore.store import Change, Store, open
+    from aocstore.store.relating import relate
 
 __version__ = "0.2.0.dev0"
 
@@ -76,6 +77,7 @@ __all__ = [
     "read",
     "read_family",
     "reduce",
+    "relate",
     "relational_posets",
     "scale",
     "transpose",
@@ -110,6 +112,7 @@ _HOMES = {
     "open": "store",
     "read": "formats",
     "read_family": "formats.relational.api",
+    "relate": "store.relating",
     "relational_posets": "analysis.relational.api",
     "scale": "analysis.scaling",
     "write": "formats",

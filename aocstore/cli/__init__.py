@@ -17,6 +17,7 @@ from aocstore.cli.commands import (
     lattices,
     maintenance,
     reading,
+    relate,
     scales,
     serve,
 )
@@ -34,6 +35,7 @@ _REFUSED, _WRONG_CALL, _INTERRUPTED, _CLOSED_PIPE = 1, 2, 130, 141
         *scales.COMMANDS,
         *lattices.COMMANDS,
         *analysis.COMMANDS,
+        *relate.COMMANDS,
         *directory.COMMANDS,
         *exporting.COMMANDS,
         *maintenance.COMMANDS,

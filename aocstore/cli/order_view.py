@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from heapq import heapify, heappop
 from typing import TYPE_CHECKING, Any
 
-from aocstore.cli.phrases import Folding, as_json
+from aocstore.cli.phrases import Folding
 
 if TYPE_CHECKING:
     from aocstore.poset import Concept, Poset
@@ -52,10 +52,8 @@ def overview(poset: "Poset", folding: Folding) -> list[str]:
     ]
 
 
-def neighbourhood(
-    kind: str, name: str, concept: "Concept", data: Any, values: dict[str, str], folding: Folding
-) -> list[str]:
-    """Describe the concept of an object or an attribute, with its parents and children."""
+def neighbourhood(concept: "Concept", folding: Folding, more: Fields) -> list[str]:
+    """Describe a concept with its parents and children, and then `more` fields."""
     own_attributes, own_objects = concept.own_attributes, concept.own_objects
     fields = {
         "own attributes": folding.names(own_attributes),
@@ -64,14 +62,13 @@ def neighbourhood(
         "inherited objects": folding.names(concept.extent - own_objects),
         "parents": "\n".join(folding.lines(concept.parents, folding.concept)),
         "children": "\n".join(folding.lines(concept.children, folding.concept)),
-        "data": "" if data is None else folding.clipped(as_json(data)),
     }
-    if values and kind == "object":
-        fields["values"] = folding.names([f"{column}={cell}" for column, cell in values.items()])
-    return [
-        f"The {kind} {folding.name(name)} is at concept #{concept.id}",
-        *_block_writer(fields, _screen_width())(fields),
-    ]
+    return block(fields | more)
+
+
+def block(fields: Fields) -> list[str]:
+    """Write each filled field beside its heading."""
+    return _block_writer(fields, _screen_width())(fields)
 
 
 def reduced_record(concept: "Concept") -> dict[str, Any]:
@@ -113,8 +110,8 @@ def _laid_out(rows: Sequence[Fields]) -> list[str]:
     widths = [max(map(cell_len, column)) + 2 for column in zip(*table, strict=True)]
     if sum(widths) - 2 <= screen:
         return ["".join(map(set_cell_size, cells, widths)).rstrip() for cells in table]
-    block = _block_writer(list(rows[0])[1:], screen)
-    return [line for row in rows for line in [f"Concept {row.pop('concept')}", *block(row)]]
+    write = _block_writer(list(rows[0])[1:], screen)
+    return [line for row in rows for line in [f"Concept {row.pop('concept')}", *write(row)]]
 
 
 def _block_writer(headings: Collection[str], screen: int) -> Callable[[Fields], list[str]]:
@@ -126,7 +123,7 @@ def _block_writer(headings: Collection[str], screen: int) -> Callable[[Fields], 
     line = re.compile(rf"[^ \n](?:.{{0,{width - 2}}}[^ \n])?(?![^ \n])|[^ \n]+")
     join = f"\n{' ' * indent}".join
 
-    def block(fields: Fields) -> list[str]:
+    def write(fields: Fields) -> list[str]:
         return [
             margins[heading]
             + (text if len(text) <= width and "\n" not in text else join(line.findall(text)))
@@ -134,7 +131,7 @@ def _block_writer(headings: Collection[str], screen: int) -> Callable[[Fields], 
             if text
         ]
 
-    return block
+    return write
 
 
 def _screen_width() -> int:

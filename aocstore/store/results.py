@@ -1,5 +1,6 @@
 """Plain records that a store returns."""
 
+from pathlib import Path
 from typing import Any, NamedTuple
 
 
@@ -20,3 +21,12 @@ class StoredObject(NamedTuple):
     name: str
     attributes: frozenset[str]
     data: Any
+
+
+class StoredTarget(NamedTuple):
+    """The concept of `kind` whose objects are those with all of `attributes`."""
+
+    kind: str
+    attributes: tuple[str, ...]
+    path: Path
+    """The store of that kind: the one that was asked, or else KIND.db beside it."""

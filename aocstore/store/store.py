@@ -24,9 +24,9 @@ from aocstore.store.checking import repair, verify
 from aocstore.store.order import lookups, neighbours, snapshot
 from aocstore.store.order.session import Session
 from aocstore.store.order.values import decoded
-from aocstore.store.reading import queries
+from aocstore.store.reading import queries, targets
 from aocstore.store.reading.browser import Browser
-from aocstore.store.results import Info, StoredObject
+from aocstore.store.results import Info, StoredObject, StoredTarget
 from aocstore.store.scaling import edits
 from aocstore.store.sqlite import backup
 from aocstore.store.transactions import Transactions
@@ -355,6 +355,11 @@ class Store(PosetHolder):
         check_name(name, "object")
         stored = self._read(lambda session: lookups.require_object(session, name))
         return values_of(decoded([stored.cells])[0])
+
+    def target(self, attribute: str) -> StoredTarget | None:
+        """Return where a [relational](relational.md) attribute leads, or None for a plain one."""
+        check_name(attribute, "attribute")
+        return self._read(lambda session: targets.target_of(session, self.path, attribute))
 
     def find(self, attributes: Iterable[str]) -> list[str]:
         """Return the sorted names of the objects that have all of `attributes`.

@@ -22,6 +22,19 @@ def upgrade() -> None:
     _add_scales()
     _add_scanned_folders()
     _add_leases_and_history()
+    _add_targets()
+
+
+def _add_targets() -> None:
+    owner = sa.ForeignKey("attribute.key", ondelete="CASCADE")
+    op.create_table(
+        "target",
+        sa.Column("attribute", sa.Integer, owner, primary_key=True),
+        sa.Column("kind", sa.Text, nullable=False),
+        sa.Column("is_here", sa.Integer, nullable=False),
+        sa.Column("attributes", sa.Text, nullable=False),
+        sqlite_strict=True,
+    )
 
 
 def _add_scanned_folders() -> None:

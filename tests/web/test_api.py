@@ -3,7 +3,7 @@ import subprocess
 import sys
 from urllib.parse import quote
 
-from aocstore import classes, scale
+from aocstore import Context, classes, relate, scale
 from aocstore.web import quotas
 
 ODD_NAMES = ["a/b", "/", "x\n", "\r\nSet-Cookie: a=b", "100%", "%2F", "a?b#c", " é😀+"]
@@ -200,3 +200,17 @@ def test_rows_of_values(server, zoo):
     ]
     assert "not a number" in refusal(client.put("/api/rows/x", json={"values": {"eggs": "?"}}), 422)
     assert "JSON object" in refusal(client.put("/api/rows/x", json={"values": []}), 422)
+
+
+def test_a_relational_attribute_says_where_it_leads(server, tmp_path):
+    kinds = {"bird": Context({"owl": ["hunts"], "hen": []}), "food": Context({"vole": ["meat"]})}
+    relations = {
+        ("bird", "eats", "food"): Context({"owl": ["vole"]}),
+        ("bird", "fears", "bird"): Context({"hen": ["owl"]}),
+    }
+    get = server(relate(tmp_path / "out", kinds, relations).kinds["bird"].path).client.get
+    found = get(f"/api/attributes/{quote('some eats: (meat)')}").json()
+    assert found["target"] == {"kind": "food", "attributes": ["meat"], "is_here": False}
+    owl, hen = (get(f"/api/objects/{name}").json()["concept"] for name in ("owl", "hen"))
+    assert get(f"/api/concepts/{owl}").json()["targets"] == {found["name"]: found["target"]}
+    assert get(f"/api/concepts/{hen}").json()["targets"]["some fears: (hunts)"]["is_here"]

@@ -60,6 +60,24 @@ def relational_posets(
     >>> posets["bird"].context.intent(["owl"])
     frozenset({'some eats: (meat)'})
     """
+    states, rounds, is_complete = grown(kinds, relations, quantifier, max_rounds, max_incidences)
+    result = RelationalPosets()
+    result.rounds, result.is_complete = rounds, is_complete
+    result.targets = {name: kind.targets for name, kind in states.items()}
+    for name, kind in states.items():
+        progress.report(_log, f"Ordering the concepts of {quoted(name)}", 0, None)
+        result[name] = aoc_poset(kind.finish())
+    return result
+
+
+def grown(
+    kinds: Mapping[str, ContextSource],
+    relations: Mapping[Relation, ContextSource],
+    quantifier: object,
+    max_rounds: int | None,
+    max_incidences: int,
+) -> tuple[dict[str, Kind], int, bool]:
+    """Check a family and run its rounds. Return its kinds, `rounds` and `is_complete`."""
     if max_rounds is not None:
         max_rounds = check_count(max_rounds, "rounds as max_rounds")
     most = check_count(max_incidences, "incidences as max_incidences")
@@ -68,13 +86,7 @@ def relational_posets(
             raise wrong_kind(f"a mapping from {meaning} to their contexts", given)
     states = {check_name(name, "kind"): Kind(name, as_context(one)) for name, one in kinds.items()}
     links = _checked_links(states, relations, quantifier)
-    result = RelationalPosets()
-    result.rounds, result.is_complete = _run(states, links, max_rounds, most)
-    result.targets = {name: kind.targets for name, kind in states.items()}
-    for name, kind in states.items():
-        progress.report(_log, f"Ordering the concepts of {quoted(name)}", 0, None)
-        result[name] = aoc_poset(kind.finish())
-    return result
+    return states, *_run(states, links, max_rounds, most)
 
 
 def _checked_links(

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from aocstore.cli import change_view, options, order_view, output
+from aocstore.cli import change_view, options, order_view, output, target_view
 from aocstore.cli.phrases import Folding, plain, totals
+from aocstore.cli.phrases import as_json as json_text
 from aocstore.cli.stores import reads_store
 from aocstore.errors import UnknownNameError
 from aocstore.support.validation import quoted
@@ -35,9 +36,10 @@ def info(store: "Store", as_json: bool) -> None:
 @click.command()
 @reads_store
 @click.argument("name", required=False)
+@click.option("--follow", is_flag=True, help="Go to the concept that a relational attribute names.")
 @options.show_all
 @options.as_json
-def show(store: "Store", name: str | None, show_all: bool, as_json: bool) -> None:
+def show(store: "Store", name: str | None, follow: bool, show_all: bool, as_json: bool) -> None:
     """Show the order, or one concept with its neighbours.
 
     NAME is an object or an attribute. Without it, a large order gets an overview.
@@ -47,8 +49,12 @@ def show(store: "Store", name: str | None, show_all: bool, as_json: bool) -> Non
     aocstore show zoo.db owl
     """
     folding = Folding(show_all)
+    if name is None and follow:
+        raise click.UsageError("--follow needs the NAME of a relational attribute.")
     if name is None:
         _show_order(store, folding, as_json)
+    elif follow:
+        target_view.follow(store, name, folding, as_json)
     else:
         _show_name(store, name, folding, as_json)
 
@@ -73,19 +79,26 @@ def _show_name(store: "Store", name: str, folding: Folding, as_json: bool) -> No
     if not found:
         raise UnknownNameError(f"there is no object or attribute {quoted(name)}")
     values = store.get_row(name) if store.has_object(name) else {}
+    target = store.target(name) if store.has_attribute(name) else None
     if as_json:
         record: dict[str, Any] = dict.fromkeys(["object", "attribute", "data"])
         record |= {"values": values} if values else {}
+        record |= {"target": target_view.record(target)} if target else {}
         for kind, concept, data in found:
             record[kind] = order_view.full_record(concept)
             if kind == "object":
                 record["data"] = data
         output.json_value({"revision": store.revision, **record})
         return
-    blocks = [
-        "\n".join(order_view.neighbourhood(kind, name, concept, data, values, folding))
-        for kind, concept, data in found
-    ]
+    blocks = []
+    for kind, concept, data in found:
+        more = {"data": "" if data is None else folding.clipped(json_text(data))}
+        if kind == "object":
+            more["values"] = folding.names(map("=".join, values.items()))
+        elif target:
+            more["leads to"] = f"{target_view.phrase(target, folding)}; --follow goes there"
+        heading = f"The {kind} {folding.name(name)} is at concept #{concept.id}"
+        blocks.append("\n".join([heading, *order_view.neighbourhood(concept, folding, more)]))
     output.lines(["\n\n".join(blocks), *folding.hint()])
 
 

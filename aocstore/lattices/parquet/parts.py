@@ -12,13 +12,15 @@ import pyarrow.parquet as pq
 
 from aocstore.context import Context
 from aocstore.interop.name_blocks import as_arrow
-from aocstore.lattices.parquet.folder import PART
 from aocstore.sets.sparse import Family, Indices
 from aocstore.support.atomic_file import drafting
 
 # An entry is a support, or a name in an intent or extent. It takes about a byte in a file.
 GROUP_ENTRIES = 2**20
 FEW_ENTRIES = 2**18  # Fewer than this are not worth a file of their own.
+PART = "part-"
+"""How the name of each file starts."""
+
 GROUPS_PER_FILE = 256  # A writer keeps the description of each row group until it closes.
 _GROUP_TEXT = 2**28  # bytes; pyarrow cannot read a row group whose lists have 2 GB of text.
 

@@ -19,9 +19,9 @@ from aocstore.lattices import cbo
 from aocstore.lattices.batch import ConceptBatch
 from aocstore.lattices.intersections import ExtentFinder
 from aocstore.lattices.parallel import Elsewhere, Threads
-from aocstore.lattices.parquet.folder import drafting_folder
-from aocstore.lattices.parquet.parts import Columns, PartWriter, Rows, rows_in
+from aocstore.lattices.parquet.parts import PART, Columns, PartWriter, Rows, rows_in
 from aocstore.lattices.request import LatticeRequest
+from aocstore.support.atomic_folder import drafting_folder
 from aocstore.support.progress import report
 
 _REPORT_INTERVAL = 0.2  # seconds
@@ -87,22 +87,21 @@ class _Collector:
 
 def write(request: LatticeRequest, path: str, extents: bool, executor: Executor | None) -> int:
     """Write the folder, and return the number of concepts in it."""
-    try:
-        with drafting_folder(path) as folder:
-            job = _Job(request.context, extents, folder)
-            with PartWriter(folder, 0, job.columns) as shared_part:
-                collector = _Collector(shared_part)
-                _search(request, job, executor, collector)
-                shared_part.flush()
-                if not collector.concepts:  # Readers need a file to learn the columns from.
-                    shared_part.start_file()
-            if (written := rows_in(folder)) != collector.concepts:
-                raise AocStoreError(
-                    f"{path}: {collector.concepts:,} concepts were found, but the files have "
-                    f"{written:,}; check that all workers share the folder"
-                )
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror or error}") from None
+    with drafting_folder(path, "concepts", f"*{PART}*") as folder:
+        job = _Job(request.context, extents, folder)
+        with PartWriter(folder, 0, job.columns) as shared_part:
+            collector = _Collector(shared_part)
+            _search(request, job, executor, collector)
+            shared_part.flush()
+            if not collector.concepts:  # Readers need a file to learn the columns from.
+                shared_part.start_file()
+        if (written := rows_in(folder)) != collector.concepts:
+            raise AocStoreError(
+                f"{path}: {collector.concepts:,} concepts were found, but the files have "
+                f"{written:,}; check that all workers share the folder"
+            )
+        for unfinished in folder.glob(f".{PART}*"):  # A worker that died has left these.
+            unfinished.unlink(missing_ok=True)
     return written
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from time import thread_time
-from typing import TypeVar
+from typing import NotRequired, TypeVar
 
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic reads only this one.
 
@@ -10,10 +10,11 @@ from aocstore.errors import InputError, StorageError, TooLargeError
 from aocstore.store.order import lookups
 from aocstore.store.order import neighbours as around
 from aocstore.store.order.session import Session
-from aocstore.store.reading import paging, queries, summaries
+from aocstore.store.reading import paging, queries, summaries, targets
 from aocstore.store.reading.paging import Page
 from aocstore.store.reading.search import Count, Hit, names_like, narrowings
 from aocstore.store.reading.summaries import Summary
+from aocstore.store.reading.targets import Link
 from aocstore.store.sqlite.schema import BOTTOM
 from aocstore.store.transactions import Transactions
 from aocstore.support.validation import check_count, check_name, checked, quoted
@@ -34,6 +35,8 @@ class Details(TypedDict):
     own_attributes: Page[str]
     parents: Page[Summary]
     children: Page[Summary]
+    targets: NotRequired[dict[str, Link]]
+    """Where the relational attributes on these pages lead, if there are any."""
 
 
 class Classification(TypedDict):
@@ -86,6 +89,11 @@ class Browser:
         """Return the id of the concept that introduces an attribute."""
         check_name(name, "attribute")
         return self._read(lambda session: lookups.attribute_node(session, name).id)
+
+    def link(self, attribute: str) -> Link | None:
+        """Like `Store.target`, with no path."""
+        check_name(attribute, "attribute")
+        return self._read(lambda session: targets.links(session, [attribute]).get(attribute))
 
     def search(self, text: str, limit: int = 20) -> list[Hit]:
         """Find names in any letter case: equal ones, prefixes, then the rest; short ones first."""
@@ -151,7 +159,7 @@ class Browser:
             wanted = None if node.key == BOTTOM else node.intent
             own_objects = sorted(lookups.objects_of(session, [node.key]))
             parents, children = around.parents_of(session, node), around.children_of(session, node)
-            return {
+            details: Details = {
                 "revision": session.revision,
                 "id": node.id,
                 "extent": paging.objects_with(session, wanted, offset, limit),
@@ -161,6 +169,10 @@ class Browser:
                 "parents": summaries.page(session, parents, parents_offset, neighbours),
                 "children": summaries.page(session, children, children_offset, neighbours),
             }
+            shown = details["intent"]["items"] + details["own_attributes"]["items"]
+            if links := targets.links(session, shown):
+                details["targets"] = links
+            return details
 
         _check_counts(offset, limit, neighbours, parents_offset, children_offset)
         return self._read(query)

@@ -113,6 +113,22 @@ level = sa.Table(
     sqlite_with_rowid=False,
 )
 
+# The concept that a relational attribute names. Its store is this one, or KIND.db beside it.
+target = sa.Table(
+    "target",
+    metadata,
+    sa.Column(
+        "attribute",
+        sa.Integer,
+        sa.ForeignKey("attribute.key", ondelete="CASCADE"),
+        primary_key=True,
+    ),
+    sa.Column("kind", sa.Text, nullable=False),
+    _integer("is_here"),
+    sa.Column("attributes", sa.Text, nullable=False),  # A JSON array of names in that store.
+    sqlite_strict=True,
+)
+
 # The last row holds the counters, so that an edit rewrites no other page for them. The first row
 # has no change: it marks where the log begins.
 log = sa.Table(

@@ -15,6 +15,7 @@ from aocstore.scales.scale import Scale
 from aocstore.store.reading.browser import Classification, Details
 from aocstore.store.reading.search import Count, Hit
 from aocstore.store.reading.summaries import Summary
+from aocstore.store.reading.targets import Link
 from aocstore.store.results import Info
 from aocstore.web.access import is_read_only
 from aocstore.web.messages import Limit, Listed, Number, Terms, answer, errors, shape_of
@@ -32,13 +33,17 @@ class Contents(TypedDict):
     components: bool
 
 
-class Attribute(TypedDict):
+class Placed(TypedDict):
     name: str
     concept: int
     revision: int
 
 
-class Object(Attribute):
+class Attribute(Placed):
+    target: NotRequired[Link]
+
+
+class Object(Placed):
     attributes: list[str]
     data: Any
     values: NotRequired[dict[str, str]]
@@ -118,8 +123,13 @@ def add_routes(api: APIRouter, service: Service) -> None:
 
     @api.get("/api/attributes/{name:text}", response_model=Attribute, responses=errors(404))
     async def get_attribute(name: str) -> Response:
-        """The id of the concept that introduces an attribute."""
-        return await ask(lambda: {"name": name, "concept": browser.attribute_concept_id(name)})
+        """The id of the concept that introduces an attribute, and where a relational one leads."""
+
+        def question() -> dict[str, Any]:
+            found = {"name": name, "concept": browser.attribute_concept_id(name)}
+            return found | {"target": link} if (link := browser.link(name)) else found
+
+        return await ask(question)
 
     @api.get("/api/scales", response_model=Columns)
     async def scales() -> Response:
