@@ -6,13 +6,16 @@ from itertools import count
 from typing import NamedTuple
 
 import numpy as np
+from bitarray import bitarray
 from numpy.typing import NDArray
 
 from aocstore.context import Context
 from aocstore.sets import naming
 from aocstore.sets.extents import ExtentRuns
-from aocstore.sets.sparse import Family, Indices, Integers
+from aocstore.sets.sparse import LONG, Family, Indices, Integers, offsets
 from aocstore.support.gc_pause import no_collections
+
+_BITS_PER_MEMBER = 256  # Up to here, all intents as bits take less memory than the rows as sets.
 
 
 class Diagram(NamedTuple):
@@ -135,6 +138,9 @@ class OrderArrays:
         rows, own_objects = self.context._rows, self.own_object_positions
         own = self.own_attribute_positions
         covers = self.diagram.covers if self.diagram.upward else self.parent_positions
+        width = len(self.context.attributes)
+        if len(rows.items) > max(LONG * rows.length, self.length * width // _BITS_PER_MEMBER):
+            return self._wide_intents(covers, width)
         has_row = own_objects.sizes() > 0
         is_known = has_row | (covers.sizes() == 0)
         roots, heirs = np.flatnonzero(is_known & ~has_row), np.flatnonzero(~is_known)
@@ -153,6 +159,22 @@ class OrderArrays:
             known[position] = closure = set(attributes).union(*map(known.__getitem__, above))
             closures.append(sorted(closure))
         return lines.joined(Family.of(closures)).take(sources)
+
+    def _wide_intents(self, parents: Family, width: int) -> Family:
+        """Hand the attributes down as bits, which is many times as fast for long rows."""
+        intents: list[bitarray] = []
+        for own, above in zip(self.own_attribute_positions.lists(), parents.lists(), strict=True):
+            bits = bitarray(width)
+            bits[own] = 1
+            for parent in above:
+                bits |= intents[parent]
+            intents.append(bits)
+        starts = offsets(np.array([bits.count() for bits in intents], np.int64))
+        result = Family(starts, np.empty(starts[-1], np.int32))
+        while intents:
+            flags = np.unpackbits(np.frombuffer(intents.pop().tobytes(), np.uint8), count=width)
+            result.at(len(intents))[:] = flags.view(np.bool_).nonzero()[0]
+        return result
 
     @cached_property
     def supports(self) -> Integers:

@@ -11,6 +11,9 @@ Indices = NDArray[np.int32]
 Offsets = NDArray[np.int64]
 Integers = NDArray[np.integer[Any]]
 
+LONG = 256
+"""From this many items in a set on, a Python step for each set beats an index for each item."""
+
 
 def offsets(sizes: Integers) -> Offsets:
     """Return where each of some consecutive runs starts, and where the last one ends."""
@@ -121,6 +124,8 @@ class Family(NamedTuple):
         """Return the sets at these positions, in that order."""
         sources = self.starts[positions]
         starts = offsets(self.starts[positions + 1] - sources)
+        if starts[-1] > LONG * len(positions):
+            return type(self)(starts, np.concatenate(list(map(self.at, positions.tolist()))))
         return type(self)(starts, self.items[ranges(sources, starts)])
 
     def joined(self, other: "Family") -> Self:

@@ -7,14 +7,17 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import orjson
 
 from aocstore.analysis.relational import MAX_INCIDENCES, Quantifier
 from aocstore.analysis.relational.api import Relation, grown
 from aocstore.analysis.relational.kinds import Kind
 from aocstore.builders.canonical import soonest_poset
-from aocstore.context import ContextSource
+from aocstore.context import Context, ContextSource
 from aocstore.errors import InputError
+from aocstore.incremental.sets import NARROW
+from aocstore.sets.sparse import Family
 from aocstore.store.order.session import Session
 from aocstore.store.order.transfer import insert_columns
 from aocstore.store.reading.targets import file_name
@@ -25,6 +28,8 @@ from aocstore.support import progress
 from aocstore.support.atomic_folder import drafting_folder
 from aocstore.support.gc_pause import no_collections
 from aocstore.support.validation import check_name, check_path, quoted
+
+_ITEMS_AT_ONCE = 2**20
 
 _log = logging.getLogger(__name__)
 
@@ -100,6 +105,26 @@ def _save(kind: Kind, path: Path) -> Info:
 
     with open(path) as store:
         with store.transaction():
-            store.load(kind.finish())
+            store.load(_clustered(kind.finish(), len(kind.context.attributes)))
             store._write(write_targets)
         return store.info()
+
+
+def _clustered(context: Context, plain: int) -> Context:
+    """Put relational attributes side by side if they tend to come together.
+
+    A wide intent is indexed by runs of 64 attributes, and on Debian this leaves a third as many.
+    """
+    rows, width = context._rows, len(context.attributes)
+    if rows.sizes().max(initial=0) <= NARROW:
+        return context
+    supports, shortest_rows = np.zeros((2, width), np.int64)
+    for rank, position in enumerate(np.argsort(-rows.sizes(), kind="stable").tolist()):
+        supports[rows.at(position)] += 1
+        shortest_rows[rows.at(position)] = rank
+    keys = -np.array([supports, shortest_rows, np.frexp(supports + 1)[1]])
+    order = np.append(np.arange(plain), plain + np.lexsort(keys[:, plain:]))
+    places = np.argsort(order)
+    moved = Family.concatenated(block.renamed(places) for block in rows.blocks(_ITEMS_AT_ONCE))
+    names = [context.attributes[position] for position in order.tolist()]
+    return Context._from_rows(context.objects, names, moved, context.declared, context.data)

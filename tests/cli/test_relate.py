@@ -9,7 +9,7 @@ import pytest
 import aocstore
 from aocstore import Context
 from tests.cases import ROOT
-from tests.oracle import described
+from tests.oracle import by_definition, described
 
 KITCHEN = ROOT / "docs" / "samples" / "kitchen"
 DAIRY = "some uses: (dairy)"
@@ -111,3 +111,25 @@ def test_a_stop_after_the_first_store_leaves_none(tmp_path, caplog, monkeypatch,
     with pytest.raises((KeyboardInterrupt, aocstore.InputError)):
         aocstore.relate(tmp_path / "out", *random_family(1))
     assert list(tmp_path.rglob("*")) == [tmp_path / "out"]
+
+
+def rows_of(context):
+    return {name: context.intent([name]) for name in context.objects}
+
+
+def test_long_rows_are_saved_whole(tmp_path):
+    draw, names = random.Random(1), [f"m{number}" for number in range(900)]
+    kinds = {
+        "x": Context({g: [g] for g in "abcdefgh"}),
+        "y": Context({name: [name] for name in names}),
+    }
+    relations = {("x", "r", "y"): Context({g: draw.sample(names, 500) for g in "abcdefg"})}
+    rows = rows_of(aocstore.relational_posets(kinds, relations)["x"].context)
+    with aocstore.open(aocstore.relate(tmp_path / "out", kinds, relations).kinds["x"].path) as x:
+        assert described(x.poset()) == by_definition(rows_of(x.context()), x.context().declared)
+        assert rows_of(x.context()) == rows
+        assert x.verify().ok
+        for name in draw.sample(sorted(rows["a"]), 30):
+            assert x.find([name]) == [g for g in sorted(rows) if name in rows[g]]
+        x.remove_object("a")
+        assert x.verify().ok

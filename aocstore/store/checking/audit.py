@@ -100,7 +100,7 @@ class Audit:
         skip = int(self._is_bottom.any())  # It comes first, and has an empty intent.
         sets = Family(self._intents.starts[skip:], self._intents.items)
         intents = whole_index.Intents(keys[skip:], sets, attribute_keys)
-        wide = [key for *_, key in self._wide ^ set(intents.wide_postings())]
+        wide = [key for *_, key in self._wide ^ set(intents.wide_postings().tolist())]
         wrong: list[Integers] = [stored.misfiled, np.array(wide, np.int64)]
         wrong.append(intents.keys[sets.sizes() > self._size_bound])
         if not np.array_equal(stored.columns, columns := intents.column_entries()):

@@ -83,6 +83,17 @@ def integers(text: bytes) -> Integers:
 
 def family_to_blobs(family: Family) -> list[bytearray]:
     """Apply `to_blob` to each ascending set. `sqlite3` takes a bytearray far sooner than bytes."""
+    is_narrow = family.sizes() <= NARROW
+    if is_narrow.all():
+        return _narrow_blobs(family)
+    narrow = iter(_narrow_blobs(family.take(np.flatnonzero(is_narrow))))
+    return [
+        next(narrow) if is_one else bytearray(to_blob(from_array(family.at(position))))
+        for position, is_one in enumerate(is_narrow.tolist())
+    ]
+
+
+def _narrow_blobs(family: Family) -> list[bytearray]:
     gaps = np.diff(family.items, prepend=np.int32(-1))
     firsts = family.starts[:-1][family.sizes() > 0]
     gaps[firsts] = family.items[firsts] + 1
@@ -94,10 +105,7 @@ def family_to_blobs(family: Family) -> list[bytearray]:
         flat[places[entries] + group - 1] |= 128
         flat[places[entries] + group] = gaps[entries] >> 7 * group & 127
     whole = bytearray(flat.data)
-    blobs = [whole[start:end] for start, end in pairwise(places[family.starts].tolist())]
-    for position in np.flatnonzero(family.sizes() > NARROW).tolist():
-        blobs[position] = bytearray(to_blob(from_array(family.at(position))))
-    return blobs
+    return [whole[start:end] for start, end in pairwise(places[family.starts].tolist())]
 
 
 def family_from_blobs(blobs: bytes, lengths: Integers) -> Family:

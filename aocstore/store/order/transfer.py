@@ -15,6 +15,7 @@ from aocstore.support.prefetch import map_ahead
 Columns = Sequence[Sequence[Any]]
 
 _ROWS_WRITTEN_AT_ONCE = 2**15
+_ITEMS_WRITTEN_AT_ONCE = 2**20
 _ROWS_READ_AT_ONCE = 2**13
 _VALUES_AT_ONCE = 16_000
 _INDEX_BYTES = 80  # for each object, with a name as long as a UUID
@@ -40,18 +41,22 @@ def insert_parts(
     names: Sequence[str],
     count: int,
     columns_of: Callable[[slice], Columns],
+    items: int = 0,
 ) -> None:
     """Insert so many rows in parts, while another thread makes the columns of the next part."""
-    parts = spans(count)
+    parts = spans(count, items)
     prepared = map_ahead(lambda part: _interleaved(columns_of(part)), parts)
     for part, values in zip(parts, prepared, strict=True):
-        progress.report(_log, f"Writing the {table.name}s", part.start, count)
+        progress.report(_log, f"Writing the {table.name.replace('_', ' ')}s", part.start, count)
         _insert(db, table, names, values)
 
 
-def spans(count: int) -> list[slice]:
-    """Cut so many rows into the parts that are turned into Python objects at a time."""
-    step = _ROWS_WRITTEN_AT_ONCE
+def spans(count: int, items: int = 0) -> list[slice]:
+    """Cut so many rows into the parts that are turned into Python objects at a time.
+
+    The parts are shorter if the rows together have many `items`, such as attributes.
+    """
+    step = min(_ROWS_WRITTEN_AT_ONCE, count * _ITEMS_WRITTEN_AT_ONCE // (items + 1) + 1)
     return [slice(start, min(start + step, count)) for start in range(0, count, step)]
 
 

@@ -1,18 +1,20 @@
 """The index of index.py for all concepts at once: written by a batch load, read by `verify`."""
 
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from aocstore.incremental.sets import NARROW, from_array
+from aocstore.incremental.sets import NARROW
 from aocstore.sets.sparse import Family, Integers, offsets, ranges
 from aocstore.store.order import codec, index
 from aocstore.store.order.index import HOME, KEY, SIGNATURE_BITS
 from aocstore.store.order.session import Session
-from aocstore.store.order.transfer import Columns, insert_parts, joined, scan
+from aocstore.store.order.transfer import Columns, insert_parts, joined, scan, spans
 from aocstore.store.sqlite import schema
+
+_ITEMS_AT_ONCE = 2**20
+_WIDE = np.dtype([("run", "i4"), ("size", "i4"), ("word", "i8"), ("concept", "u4")])
 
 
 class Intents(NamedTuple):
@@ -24,11 +26,10 @@ class Intents(NamedTuple):
 
     def column_entries(self) -> NDArray[np.int64]:
         """Return `list << 32 | concept` for each entry of each column, ascending."""
-        sizes = self.sets.sizes()
-        entries = (self.attribute_keys.astype(np.int64) << 33)[self.sets.items]
-        entries |= np.repeat(self.keys.astype(np.uint32), sizes)
-        if (sizes > NARROW).any():
-            entries = entries[np.repeat(sizes <= NARROW, sizes)]
+        narrow = np.flatnonzero(self.sets.sizes() <= NARROW)
+        sets = self.sets if len(narrow) == self.sets.length else self.sets.take(narrow)
+        entries = (self.attribute_keys.astype(np.int64) << 33)[sets.items]
+        entries |= np.repeat(self.keys[narrow].astype(np.uint32), sets.sizes())
         entries.sort()
         return entries
 
@@ -42,14 +43,19 @@ class Intents(NamedTuple):
 
     def homes(self) -> NDArray[np.int64]:
         """Return each concept's rarest attribute, and among equals the newest, as an edit would."""
-        frequencies = np.bincount(self.sets.items, minlength=len(self.attribute_keys))
+        frequencies = np.zeros(len(self.attribute_keys), np.int64)
+        for block in self.sets.blocks(max(_ITEMS_AT_ONCE, len(frequencies))):
+            frequencies += np.bincount(block.items, minlength=len(frequencies))
         ranks = self._reduced(np.minimum, (frequencies << 32) - self.attribute_keys, empty=1)
         return np.where(self.sets.sizes() > 0, -ranks & 0xFFFFFFFF, index.NO_ATTRIBUTE)
 
     def _reduced(self, operation: np.ufunc, values: NDArray[Any], empty: int) -> NDArray[Any]:
         results, is_filled = np.full(self.sets.length, empty, values.dtype), self.sets.sizes() > 0
-        firsts = self.sets.starts[:-1][is_filled]
-        results[is_filled] = operation.reduceat(values[self.sets.items], firsts)
+        reduced = [
+            operation.reduceat(values[block.items], block.starts[:-1][block.sizes() > 0])
+            for block in self.sets.blocks(_ITEMS_AT_ONCE)
+        ]
+        results[is_filled] = np.concatenate([values[:0], *reduced])
         return results
 
     def weights(self) -> NDArray[np.int64]:
@@ -58,10 +64,29 @@ class Intents(NamedTuple):
         items = self.sets.take(np.flatnonzero(counted)).items
         return np.bincount(items, minlength=len(self.attribute_keys))
 
-    def wide_postings(self) -> Iterator[tuple[int, int, int, int]]:
-        for position in np.flatnonzero(self.sets.sizes() > NARROW).tolist():
-            intent = from_array(self.attribute_keys[self.sets.at(position)])
-            yield from index.wide_postings(int(self.keys[position]), intent)
+    def wide_postings(self) -> NDArray[np.void]:
+        """Return the rows of the table `wide_posting`, by run, size and concept."""
+        sizes, parts = self.sets.sizes(), [np.empty(0, _WIDE)]
+        wide = np.flatnonzero(sizes > NARROW)
+        wide = wide[np.lexsort((self.keys[wide], sizes[wide]))]
+        for span in spans(len(wide), len(self.sets.items)):
+            starts, positions = self.sets.take(wide[span])
+            attributes = self.attribute_keys[positions]
+            runs = attributes >> 6
+            is_first = np.append(True, runs[1:] != runs[:-1])
+            is_first[starts[:-1]] = True
+            firsts = np.flatnonzero(is_first)
+            owners = np.repeat(wide[span], np.diff(firsts.searchsorted(starts)))
+            part = np.empty(len(firsts), _WIDE)
+            part["run"], part["size"] = runs[firsts], sizes[owners]
+            part["word"] = np.bitwise_or.reduceat(np.int64(1) << (attributes & 63), firsts)
+            part["concept"] = self.keys[owners]
+            parts.append(part)
+        rows = np.concatenate(parts)
+        parts.clear()
+        # NumPy sorts short integers in linear time.
+        runs = rows["run"].astype(np.min_scalar_type(rows["run"].max(initial=0)))
+        return rows.take(np.argsort(runs, kind="stable"))
 
 
 class Blocks(NamedTuple):
@@ -107,7 +132,10 @@ def write_index(session: Session, blocks: Blocks, intents: Intents) -> None:
     db.execute("DELETE FROM posting")
     db.execute("DELETE FROM wide_posting")
     insert_parts(db, schema.posting, ["key", "entries"], len(blocks.keys), columns)
-    db.executemany("INSERT INTO wide_posting VALUES (?, ?, ?, ?)", sorted(intents.wide_postings()))
+    wide, names = intents.wide_postings(), schema.wide_posting.c.keys()
+    insert_parts(
+        db, schema.wide_posting, names, len(wide), lambda at: [wide[n][at].tolist() for n in names]
+    )
     index.IntentIndex(db).set_size_bound(int(intents.sets.sizes().max(initial=0)))
 
 

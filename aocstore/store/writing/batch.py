@@ -39,7 +39,8 @@ def write_order(
         _repoint(session, relation, diff)
         if journal.filled and not diff.stored:  # Each id is the key, but the bottom has the last.
             names = [name for name in ConceptRow._fields if name != "id"]
-            insert_parts(db, schema.concept, names, len(diff.keys), partial(_without_ids, diff))
+            rows, items = partial(_without_ids, diff), len(intents.sets.items)
+            insert_parts(db, schema.concept, names, len(diff.keys), rows, items)
             db.execute("UPDATE concept SET other_id = ? WHERE key = 0", (diff.next_key - 1,))
         else:
             _write_differences(session, diff)

@@ -210,4 +210,5 @@ def _write_objects(
         owners = [session.application] * len(added[part])
         return list(compress([*columns(added[part]), owners], is_filled))
 
-    insert_parts(db, schema.object_, list(compress(names, is_filled)), len(added), new_rows)
+    filled = list(compress(names, is_filled))
+    insert_parts(db, schema.object_, filled, len(added), new_rows, len(changed.rows.items))
