@@ -15,7 +15,7 @@ from aocstore.analysis.relational.api import Relation, grown
 from aocstore.analysis.relational.kinds import Kind
 from aocstore.builders.canonical import soonest_poset
 from aocstore.context import Context, ContextSource
-from aocstore.errors import InputError
+from aocstore.errors import InputError, StorageError
 from aocstore.incremental.sets import NARROW
 from aocstore.sets.sparse import Family
 from aocstore.store.order.session import Session
@@ -74,7 +74,11 @@ def relate(
             progress.report(_log, f"Saving {quoted(kind)}", 0, None)
             plain = states[kind].context
             sizes = len(plain.attributes), len(soonest_poset(plain)[1])
-            saved[kind] = SavedKind(Path(name, file), _save(states.pop(kind), draft / file), *sizes)
+            try:
+                info = _save(states.pop(kind), draft / file)
+            except StorageError as error:  # The draft is gone by the time that the user reads this.
+                raise StorageError(str(error).replace(str(draft), name)) from error
+            saved[kind] = SavedKind(Path(name, file), info, *sizes)
     return SavedFamily(saved, rounds, ended)
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
-import sqlalchemy as sa
 from numpy.typing import NDArray
 
 from aocstore.incremental.sets import NARROW
@@ -44,14 +43,12 @@ class Audit:
         self._pointers = attribute_pointers(session)
         self._lists = whole_index.read_lists(session)
         self._size_bound = index.IntentIndex(session.db).size_bound()
-        self._wide = {
-            tuple(row) for row in session.connection.execute(sa.select(schema.wide_posting))
-        }
+        self._wide = whole_index.read_wide_postings(session)
 
     def faults(self) -> list[str]:
         """Name what is wrong with the intents and labels, or else the index. Call it only once."""
         found = list(self._label_faults()) or list(self._index_faults())
-        del self._intents, self._lists  # The build that follows needs their memory.
+        del self._intents, self._lists, self._wide  # The build that follows needs their memory.
         return found
 
     def _label_faults(self) -> Iterator[str]:
@@ -100,8 +97,9 @@ class Audit:
         skip = int(self._is_bottom.any())  # It comes first, and has an empty intent.
         sets = Family(self._intents.starts[skip:], self._intents.items)
         intents = whole_index.Intents(keys[skip:], sets, attribute_keys)
-        wide = [key for *_, key in self._wide ^ set(intents.wide_postings().tolist())]
-        wrong: list[Integers] = [stored.misfiled, np.array(wide, np.int64)]
+        wrong: list[Integers] = [stored.misfiled]
+        if not np.array_equal(self._wide, wide := intents.wide_postings()):
+            wrong.append(np.setxor1d(self._wide, wide)["concept"])
         wrong.append(intents.keys[sets.sizes() > self._size_bound])
         if not np.array_equal(stored.columns, columns := intents.column_entries()):
             wrong.append(_out_of_step(stored.columns, columns) & 0xFFFFFFFF)

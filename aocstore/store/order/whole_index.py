@@ -14,7 +14,7 @@ from aocstore.store.order.transfer import Columns, insert_parts, joined, scan, s
 from aocstore.store.sqlite import schema
 
 _ITEMS_AT_ONCE = 2**20
-_WIDE = np.dtype([("run", "i4"), ("size", "i4"), ("word", "i8"), ("concept", "u4")])
+_WIDE = np.dtype([("run", "i4"), ("size", "i4"), ("word", "i8"), ("concept", "i8")])
 
 
 class Intents(NamedTuple):
@@ -180,3 +180,12 @@ def read_lists(session: Session) -> StoredLists:
     return StoredLists(
         np.concatenate(columns), np.concatenate(homes), np.concatenate(fingerprints), wrong
     )
+
+
+def read_wide_postings(session: Session) -> NDArray[np.void]:
+    """Return what `Intents.wide_postings` should. Raises ValueError if a number is out of range."""
+    query = "SELECT run, size, word, concept FROM wide_posting ORDER BY run, size, concept"
+    try:
+        return np.fromiter(session.db.execute(query), _WIDE)
+    except OverflowError:
+        raise ValueError("a wide posting is malformed") from None
