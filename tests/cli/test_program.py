@@ -67,7 +67,7 @@ def test_the_service_sends_its_page_and_stops_on_a_signal(cli, zoo):
             address = urlsplit(process.stdout.readline())
             assert address.hostname == "127.0.0.1", process.stderr.read()
             with closing(HTTPConnection(address.netloc, timeout=30)) as connection:
-                connection.request("GET", "/page/diagram/layout.js")
+                connection.request("GET", "/page/order/diagram/layout.js")
                 assert connection.getresponse().headers.get_content_type() == "text/javascript"
             assert "--port" in cli.refusal("serve", "zoo.db", "--port", str(address.port))
             process.send_signal(signal.SIGINT if IS_POSIX else signal.CTRL_BREAK_EVENT)
