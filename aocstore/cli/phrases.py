@@ -82,12 +82,14 @@ class Folding:
             words.append(text)
         return ", ".join(words)
 
-    def lines(self, items: Sequence[T], line: Callable[[T], str]) -> list[str]:
+    def lines(
+        self, items: Sequence[T], line: Callable[[T], str], most: int = _LINE_COUNT
+    ) -> list[str]:
         """Describe the first items, one a line, and only count the rest."""
-        if self.show_all or len(items) <= _LINE_COUNT:
+        if self.show_all or len(items) <= most:
             return list(map(line, items))
         self.folded = True
-        return [*map(line, items[:_LINE_COUNT]), f"... and {len(items) - _LINE_COUNT:,} more"]
+        return [*map(line, items[:most]), f"... and {len(items) - most:,} more"]
 
     def concept(self, concept: "Concept") -> str:
         """Refer to a concept by its id and its own attributes, or else its own objects."""

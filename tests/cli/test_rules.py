@@ -89,3 +89,9 @@ def test_a_reader_finds_that_male_gentoos_are_heavy(cli):
     scales = ["--scale=nominal", *(f"--column={column}=at-least" for column in numbers)]
     text = cli("implications", PENGUINS, "--no-object-names", *scales, "--basis", "--top=10")
     assert "sex=male, species=Gentoo -> body_mass_g>=4750" in text
+
+
+def test_rules_with_one_premise_are_folded_too(cli):
+    cli.store({f"g{n}": [f"a{n}", f"b{n}"] for n in range(30)})
+    assert "  ... and 10 more\n" in cli("implications", "s.db")
+    assert cli("implications", "s.db", "--all").count(", b") == 30

@@ -5,4 +5,4 @@ from typing import Literal, get_args
 Quantifier = Literal["some", "only", "every"]
 QUANTIFIERS: tuple[Quantifier, ...] = get_args(Quantifier)
 
-MAX_INCIDENCES = 200_000_000
+MAX_INCIDENCES = 100_000_000

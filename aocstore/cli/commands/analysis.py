@@ -164,15 +164,19 @@ def _single_premises(
         return
     folding = Folding(show_all)
     name = folding.name
+
+    def listed(items: Sequence[Any], line: Callable[[Any], str]) -> list[str]:
+        return folding.lines(items, line, SHOWN_RULES)
+
     sections = {
         "In all objects": [folding.names(found.universal)] if found.universal else [],
         "In no object": [folding.names(found.unused)] if found.unused else [],
-        "Always together": list(map(folding.names, found.equivalent)),
-        "Rules": [
-            f"{name(premise)} -> {name(conclusion)}  ({counted(support, 'object')})"
-            for premise, conclusion, support in found.rules
-        ],
-        "Never together": [f"{name(one)}, {name(other)}" for one, other in found.exclusions or ()],
+        "Always together": listed(found.equivalent, folding.names),
+        "Rules": listed(
+            found.rules,
+            lambda rule: f"{name(rule[0])} -> {name(rule[1])}  ({counted(rule[2], 'object')})",
+        ),
+        "Never together": listed(found.exclusions or [], lambda pair: ", ".join(map(name, pair))),
     }
     lines = [
         line
