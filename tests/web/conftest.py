@@ -1,4 +1,6 @@
 import os
+import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -6,8 +8,11 @@ from typing import NamedTuple
 
 import httpx2
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 import aocstore
+from scripts.screenshot import launch
+from tests.web.explorer import Explorer
 
 
 class Server(NamedTuple):
@@ -63,3 +68,40 @@ def server():
         finally:
             one.process.kill()
     assert "Traceback" not in "".join(logs), "".join(logs)
+
+
+@pytest.fixture(scope="package")
+def browser():
+    if not shutil.which("chromium"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on the PATH")
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield launch(playwright)
+
+
+@pytest.fixture
+def explore(browser, server, tmp_path):
+    """Give `start(context, *options)`. Any console error or foreign request fails the test.
+
+    In place of a context, it takes a function that fills the store.
+    """
+    tab = browser.new_context(viewport={"width": 1400, "height": 800}, reduced_motion="reduce")
+    with aocstore.open(tmp_path / "test.db") as store, tab:
+        started = []
+
+        def start(context, *options, token=None):
+            if callable(context):
+                context(store)
+            else:
+                store.load(aocstore.Context(context) if isinstance(context, dict) else context)
+            explorer = Explorer(tab.new_page(), server(store.path, *options, token=token), store)
+            started.append(explorer)
+            if token is None:
+                explorer.page.goto(explorer.server.link)
+                explorer.settle()
+            return explorer
+
+        yield start
+        for one in started:
+            assert [e for e in one.errors if not re.search(one.tolerated or "$^", e)] == []
+            assert [url for url in one.requests if not url.startswith(one.server.url + "/")] == []

@@ -1,93 +1,17 @@
 """The explorer page, in real Chromium against the real command."""
 
-import os
 import random
 import re
-import shutil
 import signal
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import aocstore
-from scripts.screenshot import launch
-from tests.cases import ROOT, rows_of
+from tests.cases import rows_of
+from tests.web.explorer import FRESH, GONE, ZOO
 
-ZOO = aocstore.read(ROOT / "docs" / "samples" / "zoo.jsonl")
 FAN = {f"leaf{i:04}": ["hub", f"m{i:04}"] for i in range(2000)} | {"other": ["apart"]}
-GONE = "status of 404"  # Chromium logs this when a concept vanishes between two requests.
-FRESH = re.compile(r"\bfresh\b")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not shutil.which("chromium"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on the PATH")
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        yield launch(playwright)
-
-
-class Explorer:
-    """A tab on a served store, which notes its requests and errors."""
-
-    def __init__(self, page, server, store):
-        self.page, self.server, self.store = page, server, store
-        self.requests, self.errors, self.tolerated = [], [], None
-        self.centre = page.locator(".node[aria-current]")
-        page.on("request", lambda request: self.requests.append(request.url))
-        page.on("pageerror", lambda error: self.errors.append(str(error)))
-        page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
-
-    def settle(self):
-        expect(self.page.locator("#connection")).to_have_text("live")
-        expect(self.page.locator("#totals")).to_contain_text(f"revision {self.store.revision}")
-        expect(self.page.locator("[aria-busy=true]")).to_have_count(0)
-
-    def search(self, name):
-        self.page.get_by_role("combobox").fill(name)
-        self.page.keyboard.press("Enter")
-        expect(self.page.get_by_role("combobox")).to_have_value("")
-        expect(self.centre).to_contain_text(name)
-        self.settle()
-
-    def node(self, name):
-        return self.page.locator(".node").filter(has=self.page.get_by_text(name, exact=True))
-
-    def names(self, region):
-        return self.page.get_by_role("region", name=region, exact=True).locator("li bdi")
-
-    def button(self, name):
-        return self.page.get_by_role("button", name=name, exact=True)
-
-    def drawn(self):
-        """The ids of the concepts in the picture, and the edges among them."""
-        ids = self.page.eval_on_selector_all(".node", "all => all.map(n => n.dataset.node)")
-        ends = self.page.eval_on_selector_all("path", "all => all.map(p => p.dataset.ends)")
-        edges = {tuple(map(int, e.split(","))) for e in ends if e.replace(",", "").isdigit()}
-        return {int(one) for one in ids if one.isdigit()}, edges
-
-
-@pytest.fixture
-def explore(browser, server, tmp_path):
-    """Give `start(context, *options)`. Any console error or foreign request fails the test."""
-    tab = browser.new_context(viewport={"width": 1400, "height": 800}, reduced_motion="reduce")
-    with aocstore.open(tmp_path / "test.db") as store, tab:
-        started = []
-
-        def start(context, *options, token=None):
-            store.load(aocstore.Context(context) if isinstance(context, dict) else context)
-            explorer = Explorer(tab.new_page(), server(store.path, *options, token=token), store)
-            started.append(explorer)
-            if token is None:
-                explorer.page.goto(explorer.server.link)
-                explorer.settle()
-            return explorer
-
-        yield start
-        for one in started:
-            assert [e for e in one.errors if not re.search(one.tolerated or "$^", e)] == []
-            assert [url for url in one.requests if not url.startswith(one.server.url + "/")] == []
 
 
 def test_a_small_order_is_drawn_whole_and_can_be_walked(explore):

@@ -4,6 +4,7 @@ import { fields, linkTo, onAddress } from "./address.js";
 import { get } from "./client/api.js";
 import { listen } from "./client/events.js";
 import { byId, count, element, pause, pointerAtRest, refill, report } from "./dom.js";
+import { useHooksOf } from "./hooks.js";
 import { VIEWS } from "./views.js";
 
 const REST_MILLISECONDS = 300;
@@ -17,6 +18,7 @@ async function showView() {
   const call = ++latest;
   const offered = VIEWS.filter((view) => view.suits(store));
   const view = offered.find(({ name }) => name === (fields().get("view") ?? "order")) ?? offered[0];
+  useHooksOf(offered, store);
   document.body.ariaBusy = "true";
   const show = await view.load(store).catch(report);
   await pointerAtRest();

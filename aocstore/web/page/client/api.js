@@ -43,8 +43,15 @@ export async function conceptOf(kind, name) {
   return results.find((result) => result.kind === kind && result.name === name)?.concept ?? null;
 }
 
-/** Apply one edit, and return its change. */
-export async function edit(one) {
-  const body = JSON.stringify({ edits: [one] });
-  return (await request("edits", {}, { method: "POST", headers: { "Content-Type": "application/json" }, body })).json();
+/**
+ * Send a write, and return its answer. `body` is a value, its JSON text, or null for none.
+ * If `signal` aborts, the write is either withdrawn, which throws, or too far along and returns as usual.
+ */
+export async function send(method, path, body, signal) {
+  signal?.throwIfAborted();
+  const headers = body == null ? {} : { "Content-Type": "application/json" };
+  const text = body == null || typeof body === "string" ? body : JSON.stringify(body);
+  return (await request(path, {}, { method, headers, body: text })).json();
 }
+
+export const edit = (one, signal) => send("POST", "edits", { edits: [one] }, signal);
