@@ -1,40 +1,25 @@
-"""Kill a writer at random moments, and check the store after each kill.
+"""Kills in edits, loads, rebuilds and the creation of a store, and after moves of its file.
 
-Some writers first have their store renamed, linked or deleted.
 The store must open and verify, with every acknowledged transaction and no part of another.
 """
 
-import logging
-import multiprocessing
-import os
 import random
 import sqlite3
 import time
-from collections import Counter
 from collections.abc import Callable, Generator
 from contextlib import closing, suppress
-from functools import cache, partial
+from functools import partial
 from itertools import count
 from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
-
-import click
 
 import aocstore
 from aocstore import Context, StorageError
-from aocstore.builders import load_kernels
 from aocstore.directory import Directory
+from scripts.soak.killing import IS_POSIX, Line, Send, killed, require
 
 Rows = dict[str, list[str]]
-Line = tuple[int, str, float]
-"""The revision that a writer acknowledges, the kind of transaction that it begins, and when."""
-Send = Callable[[Line], None]
-Writer = Callable[[Send], None]
-
-_IS_POSIX = os.name == "posix"
-_PROCESSES: Any = multiprocessing.get_context("fork" if _IS_POSIX else "spawn")
 _ROUNDS_ON_ONE_FILE = 4
 _ROUND = ["edit", "edit", "transaction", "edit", "load"]
 
@@ -78,54 +63,10 @@ def write_until_refused(path: Path, send: Send) -> None:
         write_forever(path, send)
 
 
-def killed(writer: Writer, after: float, meanwhile: Callable[[], None] | None = None) -> list[Line]:
-    """Run a writer in a child process, kill it, and return what it has sent."""
-    reading, writing = _PROCESSES.Pipe(duplex=False)
-    child = _PROCESSES.Process(target=_run_and_wait, args=(writer, writing))
-    child.start()
-    writing.close()
-    try:
-        reading.recv()
-        if meanwhile:
-            reading.poll(None)  # until the writer has the store open
-            time.sleep(after)
-            meanwhile()
-        time.sleep(after)
-    finally:
-        child.kill()
-        child.join()
-    require(child.exitcode != 1, "the writer failed before it was killed")
-    lines = []
-    with reading, suppress(EOFError, OSError):
-        while True:
-            lines.append(reading.recv())
-    return lines
-
-
-def _run_and_wait(writer: Writer, pipe: Any) -> None:
-    _load_everything()
-    pipe.send("ready")
-    writer(pipe.send)
-    time.sleep(3600)
-
-
-@cache
-def _load_everything() -> None:
-    """The kills are to hit work, and not imports."""
-    load_kernels()
-    with TemporaryDirectory() as scratch:
-        aocstore.open(Path(scratch, "first.db")).close()
-
-
 def rebuild(path: Path, send: Send) -> None:
     with aocstore.open(path) as store:
         store.rebuild()
         send((store.revision, "rebuild", time.time()))
-
-
-def require(condition: object, fault: str) -> None:
-    if not condition:
-        raise click.ClickException(fault)
 
 
 class Trial:
@@ -197,7 +138,7 @@ class Trial:
     def killed_around(self, path: Path, move: Callable[[], None]) -> list[Line]:
         """Windows moves no open file, so there the kill comes first."""
         writer, wait = partial(write_until_refused, path), self.chance.uniform(0, 0.06)
-        if _IS_POSIX:
+        if IS_POSIX:
             return killed(writer, wait, move)
         lines = killed(writer, wait, lambda: None)
         move()
@@ -232,8 +173,7 @@ class Trial:
         return "finished rebuild" if done else "rebuild"
 
 
-def kills(folder: str | None, seed: int) -> Generator[str, None, None]:
-    chance = random.Random(seed)
+def kills(folder: str | None, chance: random.Random) -> Generator[str, None, None]:
     while True:
         with TemporaryDirectory(dir=folder) as scratch:
             trial = Trial(Path(scratch, "store.db"), chance)
@@ -248,20 +188,3 @@ def kills(folder: str | None, seed: int) -> Generator[str, None, None]:
                 yield trial.kill_beside_link()
             yield trial.kill_rebuild()
             yield trial.kill_after_deletion()
-
-
-@click.command(help=__doc__)
-@click.option("--kills", "number", default=1000, show_default=True)
-@click.option("--seed", default=0, show_default=True)
-@click.option("--folder", help="Where the stores go; a temporary folder by default.")
-def main(number: int, seed: int, folder: str | None) -> None:
-    _load_everything()
-    logging.disable(logging.WARNING)  # Each WAL that is set aside gets one.
-    with closing(kills(folder, seed)) as moments:
-        tally = Counter(next(moments) for _ in range(number))
-    places = ", ".join(f"{times} in {kind}" for kind, times in tally.most_common())
-    click.echo(f"Survived {number} kills: {places}")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,0 +1,1 @@
+"""Kills at random moments, each followed by a check of what is left."""
