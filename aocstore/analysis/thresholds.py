@@ -11,6 +11,7 @@ from aocstore.support.validation import check_count, is_integer, quoted
 
 THRESHOLD = r"^(?:[0-9]{1,16}|[0-9]{0,3}\.[0-9]{1,20}%?|[0-9]{1,3}%)$"
 """A threshold as text: a whole number, a decimal fraction or a percentage."""
+_SHARES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 
 
 def parse_threshold(text: str) -> float:
@@ -49,3 +50,12 @@ def least_support(min_support: object, objects: int) -> int:
     # The product may be rounded across a whole number, as 0.07 * 100 is. The quotient is not.
     near = ceil(share * objects)
     return next((n for n in (near - 1, near) if objects and n / objects >= share), near + 1)
+
+
+def rising_supports(objects: int) -> list[int]:
+    """Return the numbers of objects to try in turn, until a search is small enough.
+
+    >>> rising_supports(5)
+    [1, 2, 3, 4, 5]
+    """
+    return sorted({max(1, least_support(share, objects)) for share in _SHARES})

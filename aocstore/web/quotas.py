@@ -12,5 +12,6 @@ LATTICE_INCIDENCES = 5_000_000
 LATTICE_SECONDS = 2  # of search for one page
 LATTICE_NAMES = 200_000  # in one page
 RULE_CONCEPTS = 500_000  # that one search for rules may visit
+QUICK_RULE_CONCEPTS = 20_000  # the same, for a reader who waits
 RULE_IMPLICATIONS = 200_000
 RANKED_RULES = 100

@@ -46,3 +46,13 @@ def test_a_long_search_is_refused(server, zoo):
     for route in "implications", "rules":
         refusal = client.get(f"/api/{route}?min_support=1")
         assert refusal.status_code == 422 and "raise min_support" in refusal.json()["detail"]
+
+
+def test_a_quick_search_raises_the_support_as_far_as_it_must(server, zoo):
+    client = server(zoo.path, QUICK_RULE_CONCEPTS=5).client
+    for route in "/api/implications", "/api/rules":
+        quick = client.get(route, params={"min_support": 1, "quick": True}).json()
+        assert quick["raised"] and 1 < quick["min_support"] < 6
+        for option in True, False:
+            options = {"min_support": quick["min_support"], "quick": option}
+            assert client.get(route, params=options).json() == quick | {"raised": False}

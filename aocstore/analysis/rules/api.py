@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from aocstore.analysis import MIN_CONFIDENCE
 from aocstore.analysis.rule_list import RuleBlock, RuleList, least_of
 from aocstore.analysis.rules.edges import Iceberg, confident_edges, differences, supports_of
-from aocstore.analysis.thresholds import check_share, least_support
+from aocstore.analysis.thresholds import check_share, least_support, rising_supports
 from aocstore.context import Context, ContextSource, as_context
 from aocstore.errors import TooLargeError
 from aocstore.lattices import MAX_CONCEPTS
@@ -17,7 +17,6 @@ from aocstore.lattices.api import lattice
 from aocstore.sets.sparse import Integers
 from aocstore.support.validation import check_count
 
-_SHARES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 _QUICK_CONCEPTS = 100_000
 
 
@@ -99,7 +98,7 @@ def association_rules(
     confidence = check_share(min_confidence, "a share from 0 to 1 as min_confidence, such as 0.8")
     most = check_count(max_concepts, "concepts as max_concepts")
     if min_support is None:
-        for least in sorted({max(1, least_support(share, height)) for share in _SHARES}):
+        for least in rising_supports(height):
             with suppress(TooLargeError):
                 iceberg = _iceberg(context, least, min(most, _QUICK_CONCEPTS))
                 return AssociationRules(context, iceberg, least, confidence)

@@ -1,5 +1,6 @@
 """The canonical basis and the association rules, of all objects or of some, a page at a time."""
 
+from contextlib import suppress
 from functools import cached_property
 from typing import Annotated, Any, NamedTuple
 
@@ -9,7 +10,7 @@ from typing_extensions import TypedDict
 
 import aocstore
 from aocstore.analysis import MIN_CONFIDENCE
-from aocstore.analysis.thresholds import THRESHOLD, least_support, parse_threshold
+from aocstore.analysis.thresholds import THRESHOLD, least_support, parse_threshold, rising_supports
 from aocstore.context import Context
 from aocstore.errors import TooLargeError
 from aocstore.web import quotas
@@ -37,6 +38,7 @@ class AssociationRule(Implication):
 class _Counts(TypedDict):
     objects: int
     min_support: int
+    raised: bool
     basis: int
 
 
@@ -54,6 +56,7 @@ class _Question(NamedTuple):
     min_confidence: str | None
     """None asks for the canonical basis."""
     trivial: bool
+    quick: bool
 
 
 class _Answer:
@@ -64,7 +67,7 @@ class _Answer:
 
         context, self._scales = objects_in_view(whole, question.below)
         self._trivial, self._objects = question.trivial, len(context.objects)
-        self._rules, self._least = _search(context, question)
+        self._rules, self._least, self._raised = _search(context, question)
         self._fields = self._rules._record._fields
 
     @cached_property
@@ -90,26 +93,37 @@ class _Answer:
         return {
             "objects": self._objects,
             "min_support": self._least,
+            "raised": self._raised,
             "basis": len(rules),
             "total": total,
             "items": items,
         }
 
 
-def _search(context: Context, question: _Question) -> tuple[Any, int]:
-    """Return the rules, and their least support as a number of objects."""
+def _search(context: Context, question: _Question) -> tuple[Any, int, bool]:
+    """Return the rules, their least support as a number of objects, and whether that was raised."""
     given = None if question.min_support is None else parse_threshold(question.min_support)
-    most = quotas.RULE_CONCEPTS
-    try:
-        if question.min_confidence is None:
-            least, size = least_support(given, len(context.objects)), quotas.RULE_IMPLICATIONS
+    confidence, height = question.min_confidence, len(context.objects)
+
+    def at(support: float | None, most: int) -> tuple[Any, int]:
+        if confidence is None:
+            least, size = least_support(support, height), quotas.RULE_IMPLICATIONS
             basis = aocstore.canonical_basis(
                 context, least, max_implications=size, max_concepts=most
             )
             return basis, least
-        confidence = parse_threshold(question.min_confidence)
-        rules = aocstore.association_rules(context, given, confidence, max_concepts=most)
+        share = parse_threshold(confidence)
+        rules = aocstore.association_rules(context, support, share, max_concepts=most)
         return rules, rules.min_support
+
+    if question.quick:
+        higher = [*rising_supports(height), height]
+        asked = higher[0] if given is None else least_support(given, height)
+        for least in asked, *(step for step in higher if step > asked):
+            with suppress(TooLargeError):
+                return *at(least, quotas.QUICK_RULE_CONCEPTS), least > asked
+    try:
+        return *at(given, quotas.RULE_CONCEPTS), False
     except TooLargeError as error:
         cause = str(error).partition(";")[0]  # The rest names options that a client does not have.
         raise TooLargeError(f"{cause}; raise min_support, or narrow with below") from None
@@ -144,6 +158,7 @@ def add_routes(api: APIRouter, service: Service) -> None:
         min_support: Support = "1",
         ranked: bool = False,
         trivial: bool = False,
+        quick: bool = False,
         revision: Revision = None,
         offset: Number = 0,
         limit: Limit = 100,
@@ -151,9 +166,10 @@ def add_routes(api: APIRouter, service: Service) -> None:
         """The canonical basis of the objects that have all of `below`, by falling support.
 
         With `ranked`, only the most telling rules, shortened for a reader, and unless `trivial`
-        none that restates a scale. A page may be shorter than `limit`.
+        none that restates a scale. With `quick`, `min_support` is `raised` until the search is
+        short. A page may be shorter than `limit`.
         """
-        question = _Question(frozenset(below), min_support, None, trivial)
+        question = _Question(frozenset(below), min_support, None, trivial, quick)
         return await respond(question, revision, ranked, offset, limit)
 
     @api.get("/api/rules", response_model=RulePage, responses=errors(404, 409))
@@ -163,10 +179,11 @@ def add_routes(api: APIRouter, service: Service) -> None:
         min_confidence: Share = str(MIN_CONFIDENCE),
         ranked: bool = False,
         trivial: bool = False,
+        quick: bool = False,
         revision: Revision = None,
         offset: Number = 0,
         limit: Limit = 100,
     ) -> Response:
         """Luxenburger's basis of association rules, with the options of `/api/implications`."""
-        question = _Question(frozenset(below), min_support, min_confidence, trivial)
+        question = _Question(frozenset(below), min_support, min_confidence, trivial, quick)
         return await respond(question, revision, ranked, offset, limit)
