@@ -47,6 +47,16 @@ def test_pages_are_cut_from_the_whole_answers(rows, declared, wanted, offset, li
                 assert details[field] == paged(sorted(getattr(concept, field)), offset, limit)
             for field in ("parents", "children"):
                 assert details[field] == paged(briefs(getattr(concept, field)), offset, limit)
+        some = sorted(concept.id for concept in poset)[offset:]
+        assert browser.covers([0, *some, 2**62]) == [
+            {
+                "id": concept.id,
+                "parents": sorted(parent.id for parent in concept.parents if parent.id in some),
+                "parents_total": len(concept.parents),
+                "children_total": len(concept.children),
+            }
+            for concept in sorted(poset, key=lambda concept: concept.id)[offset:]
+        ]
         tops = briefs(concept for concept in poset if not concept.parents)
         assert browser.tops(offset, limit) == paged(tops, offset, limit)
 
@@ -71,6 +81,22 @@ def test_pages_are_cut_from_the_whole_answers(rows, declared, wanted, offset, li
         plain = [hit["name"].casefold() for hit in hits]
         ranks = [(name != folded, not name.startswith(folded)) for name in plain]
         assert ranks == sorted(ranks)
+        assert browser.matches(text, offset, limit) == paged(hits, offset, limit)
+
+
+def test_search_takes_words_in_any_order_and_ignores_blanks_around_them(tmp_path):
+    with aocstore.open(tmp_path / "s.db") as store:
+        names = ["openssh-server", "ssh", "ssh ", "sshfs", "web server"]
+        store.load(aocstore.Context({name: [] for name in names}))
+        for text, expected in {
+            " OpenSSH-server\t": ["openssh-server"],
+            "server  ssh": ["openssh-server"],
+            "ssh": ["ssh", "ssh ", "sshfs", "openssh-server"],
+            "ssh ": ["ssh ", "ssh", "sshfs", "openssh-server"],
+            " ": ["ssh ", "web server"],
+            "": [],
+        }.items():
+            assert [hit["name"] for hit in store.browser.search(text)] == expected
 
 
 @pytest.mark.parametrize("wide", [3, 270])

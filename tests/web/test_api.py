@@ -25,7 +25,8 @@ def test_reads_agree_with_the_library_and_follow_other_processes(server, zoo):
     swan = zoo.object_concept("swan").id
     assert get("/api/attributes/white").json() == {"name": "white", "concept": swan, "revision": 2}
     assert get("/api/search?q=SW&limit=1").json() == {
-        "results": [{"kind": "object", "name": "swan", "concept": swan}]
+        "results": [{"kind": "object", "name": "swan", "concept": swan}],
+        "total": 2,
     }
     assert get("/api/find?attribute=flies&offset=1&limit=2").json() == {
         "revision": 2,

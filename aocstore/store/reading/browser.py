@@ -13,7 +13,7 @@ from aocstore.store.order.session import Session
 from aocstore.store.reading import paging, queries, summaries, targets
 from aocstore.store.reading.paging import Page
 from aocstore.store.reading.search import Count, Hit, names_like, narrowings
-from aocstore.store.reading.summaries import Summary
+from aocstore.store.reading.summaries import Covers, Summary
 from aocstore.store.reading.targets import Link
 from aocstore.store.sqlite.schema import BOTTOM
 from aocstore.store.transactions import Transactions
@@ -97,12 +97,16 @@ class Browser:
 
     def search(self, text: str, limit: int = 20) -> list[Hit]:
         """Find names in any letter case: equal ones, prefixes, then the rest; short ones first."""
+        return self.matches(text, 0, limit)["items"]
+
+    def matches(self, text: str, offset: int = 0, limit: int = 20) -> Page[Hit]:
+        """Return a page of `search`, with the number of names that hold every word of `text`."""
         if not isinstance(text, str):
             raise InputError(f"expected a text to search for, not {quoted(text)}")
         if text:
             check_name(text, "searched")
-        _check_counts(limit)
-        return self._read(lambda session: names_like(session, text, limit)) if text else []
+        _check_counts(offset, limit)
+        return self._read(lambda session: names_like(session, text, offset, limit))
 
     def find(self, attributes: Iterable[str], offset: int = 0, limit: int = 100) -> Page[str]:
         """Return a page of `Store.find`."""
@@ -122,6 +126,14 @@ class Browser:
         """Return a page of the concepts with no parent."""
         _check_counts(offset, limit)
         return self._read(lambda s: summaries.page(s, around.tops(s), offset, limit))
+
+    def covers(self, concept_ids: Iterable[int]) -> list[Covers]:
+        """Return the edges among some concepts, and their numbers of parents and children.
+
+        An id that names no concept is left out.
+        """
+        ids = sorted({check_count(one, "concepts as an id") for one in concept_ids})
+        return self._read(lambda session: summaries.covers(session, ids))
 
     def classify(self, attributes: Iterable[str], limit: int = 100) -> Classification:
         """Like `Store.classify`, with at most `limit` items in each list."""

@@ -53,22 +53,32 @@ class Count(TypedDict):
     count: int
 
 
-def names_like(session: Session, text: str, limit: int) -> list[Hit]:
-    folded = text.casefold()
+def names_like(session: Session, text: str, offset: int, limit: int) -> Page[Hit]:
+    """Page the names that hold every word of `text`. A text of blanks alone is one word."""
+    if not text:
+        return {"total": 0, "items": []}
+    folded = text.casefold().strip() or text
+    words = set(folded.split()) or {text}
     # SQL need only find a superset of the matches, so wildcards in the text need no escape.
-    start = folded[:100]
+    start = max(words, key=len)[:100]
     patterns = {"loose": f"%{start.translate(_wildcards())}%", "exact": f"%{start}%"}
-    found = [
-        (name != text, plain != folded, not plain.startswith(folded), len(name), name, kind)
+    names = [
+        (name.casefold(), name, kind)
         for kind, query in _CANDIDATES.items()
         for name in orjson.loads(session.connection.execute(query, patterns).scalar_one())
-        if folded in (plain := name.casefold())
     ]
+    for word in words:
+        names = [each for each in names if word in each[0]]
+    ranked = (
+        (name != text, plain != folded, not plain.startswith(folded), len(name), name, kind)
+        for plain, name, kind in names
+    )
     concept_of = {"object": lookups.object_node, "attribute": lookups.attribute_node}
-    return [
+    hits: list[Hit] = [
         {"kind": kind, "name": name, "concept": concept_of[kind](session, name).id}
-        for *_, name, kind in heapq.nsmallest(limit, found)
+        for *_, name, kind in heapq.nsmallest(offset + limit, ranked)[offset:]
     ]
+    return {"total": len(names), "items": hits}
 
 
 @cache

@@ -8,7 +8,7 @@ from typing_extensions import TypedDict  # Before Python 3.12, pydantic reads on
 
 from aocstore.incremental.order import Node
 from aocstore.store.order.codec import to_json
-from aocstore.store.order.neighbours import parents_of
+from aocstore.store.order.neighbours import children_of, parents_of
 from aocstore.store.order.session import Session
 from aocstore.store.reading import paging
 from aocstore.store.reading.paging import Page
@@ -45,6 +45,31 @@ class Summary(TypedDict):
     own_attributes: Page[str]
     intent_size: int
     parents: list[int]
+
+
+class Covers(TypedDict):
+    """A concept's parents among some concepts, and how many neighbours it has in the store."""
+
+    id: int
+    parents: list[int]
+    parents_total: int
+    children_total: int
+
+
+def covers(session: Session, ids: list[int]) -> list[Covers]:
+    nodes = [node for one in ids if (node := session.order.by_id(one))]
+    found: list[Covers] = []
+    for node in nodes:
+        parents = set(parents_of(session, node))
+        found.append(
+            {
+                "id": node.id,
+                "parents": [other.id for other in nodes if other.key in parents],
+                "parents_total": len(parents),
+                "children_total": len(children_of(session, node)),
+            }
+        )
+    return found
 
 
 def page(session: Session, keys: Collection[int], offset: int, limit: int) -> Page[Summary]:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, NotRequired
 
 import orjson
 import sqlalchemy as sa
-from fastapi import APIRouter, Depends, Response
+from fastapi import APIRouter, Depends, Query, Response
 from typing_extensions import TypedDict
 
 from aocstore.classes.storage.schema import source
@@ -14,9 +14,10 @@ from aocstore.directory.schema import component
 from aocstore.scales.scale import Scale
 from aocstore.store.reading.browser import Classification, Details
 from aocstore.store.reading.search import Count, Hit
-from aocstore.store.reading.summaries import Summary
+from aocstore.store.reading.summaries import Covers, Summary
 from aocstore.store.reading.targets import Link
 from aocstore.store.results import Info
+from aocstore.web import quotas
 from aocstore.web.access import is_read_only
 from aocstore.web.messages import Limit, Listed, Number, Terms, answer, errors, shape_of
 from aocstore.web.service import Service
@@ -68,7 +69,19 @@ class Columns(TypedDict):
 
 
 class Hits(TypedDict):
+    total: int
     results: list[Hit]
+
+
+class Edges(TypedDict):
+    revision: int
+    concepts: list[Covers]
+
+
+ConceptIds = Annotated[
+    list[Number],
+    Query(default_factory=list, max_length=quotas.PAGE, description="Repeat it for each id."),
+]
 
 
 def add_routes(api: APIRouter, service: Service) -> None:
@@ -141,15 +154,22 @@ def add_routes(api: APIRouter, service: Service) -> None:
         """The concepts with no parent."""
         return await ask(lambda: browser.tops(offset, limit))
 
+    @api.get("/api/covers", response_model=Edges)
+    async def covers(concept: ConceptIds) -> Response:
+        """The edges among some concepts, and how many parents and children each has in all."""
+        return await ask(lambda: {"concepts": browser.covers(concept)})
+
     @api.get("/api/classify", response_model=Classification)
     async def classify(attribute: Terms, limit: Limit = 100) -> Response:
         """Where a row with these attributes would sit. Writes nothing."""
         return answer(await service.read(lambda: browser.classify(attribute, limit)))
 
     @api.get("/api/search", response_model=Hits)
-    async def search(q: str, limit: Limit = 20) -> Response:
-        """Names in any letter case: exact matches, then prefixes, then substrings."""
-        return answer({"results": await service.read(lambda: browser.search(q, limit))})
+    async def search(q: str, offset: Number = 0, limit: Limit = 20) -> Response:
+        """Names with every word of `q` in any letter case: equal ones, prefixes, then the rest."""
+        return answer(
+            _renamed(await service.read(lambda: browser.matches(q, offset, limit)), "results")
+        )
 
     @api.get("/api/narrowings", response_model=Narrowings)
     async def narrowings(attribute: Terms, limit: Limit = 100) -> Response:
