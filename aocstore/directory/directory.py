@@ -10,7 +10,7 @@ from aocstore.directory.component import Component, search_terms, terms
 from aocstore.directory.live import leases
 from aocstore.directory.live.following import Follower
 from aocstore.directory.live.watch import Watch
-from aocstore.directory.storage import MANUAL, Entry
+from aocstore.directory.storage import MANUAL
 from aocstore.errors import DuplicateNameError, InputError, UnknownNameError
 from aocstore.store import Change, Store
 from aocstore.support.gc_pause import no_collections
@@ -36,11 +36,7 @@ class Directory:
         """The store that holds the components."""
 
     def _read(self, query: Callable[[sa.Connection], T]) -> T:
-        def run(db: sa.Connection) -> T:
-            with leases.one_moment(), leases.hiding_lapsed(db):
-                return query(db)
-
-        return self.store.read_tables(run)
+        return leases.read(self.store, query)
 
     def _write(self, edit: Callable[[sa.Connection], object]) -> Change:
         """Run an edit. Ended leases go in a revision before it, so that watchers see them go."""
@@ -259,13 +255,13 @@ class Directory:
         A bare name means all its versions, and a service that is no component all its providers.
         """
         names = checked_names(name)
-        return sorted({entry.label for entry in self._read(lambda db: _meant(db, names))})
+        return sorted({entry.label for entry in self._read(lambda db: naming.meant(db, names))})
 
     @no_collections()
     def impact(self, name: str | Iterable[str]) -> removal.Impact:
         """Tell which components would break if one or several components or services went."""
         names = checked_names(name)
-        return self._read(lambda db: removal.Removal(db, _meant(db, names)).impact())
+        return self._read(lambda db: removal.Removal(db, naming.meant(db, names)).impact())
 
     @no_collections()
     def why(self, name: str | Iterable[str], victim: str) -> list[removal.Link]:
@@ -273,7 +269,7 @@ class Directory:
 
         def query(db: sa.Connection) -> list[removal.Link]:
             victims = naming.every(db, victim)
-            return removal.Removal(db, _meant(db, names)).chain(victims)
+            return removal.Removal(db, naming.meant(db, names)).chain(victims)
 
         names = checked_names(name)
         check_name(victim, "component")
@@ -293,10 +289,6 @@ def checked_names(given: str | Iterable[str]) -> list[str]:
     """Check one name of a component, or several."""
     is_several = isinstance(given, Iterable) and not isinstance(given, str | bytes)
     return checked(given, "component") if is_several else [check_name(given, "component")]
-
-
-def _meant(db: sa.Connection, names: list[str]) -> list[Entry]:
-    return [entry for name in names for entry in naming.every(db, name, or_service=True)]
 
 
 def checked_components(records: Iterable[object]) -> list[Component]:

@@ -56,19 +56,24 @@ def _adopted(before: list[Entry], given: Sequence[Component], names: set[str]) -
 
 
 def register(store: Store, db: sa.Connection, one: Component, is_leased: bool) -> int:
-    """Add a component, or replace its like: the one registered by hand, or else the only one.
-
-    One with a lease never replaces an imported one, which would be lost when the lease ends.
-    """
+    """Add a component, or replace its like."""
     before = storage.by_name(db, [one.name])
-    alike = [entry for entry in before if entry.component.identity() == one.identity()]
-    if is_leased:
-        alike = [entry for entry in alike if entry.source in (MANUAL, EARLIER)]
-    alike = [entry for entry in alike if entry.source == MANUAL] or alike
-    key, _, source, _ = alike[0] if len(alike) == 1 else (0, "", MANUAL, one)
+    key, _, source, _ = replaced_by(one, before, is_leased) or (0, "", MANUAL, one)
     entry = Entry(key, one.name, MANUAL if source == EARLIER else source, one)
     keys = _replace(store, db, before, [*(other for other in before if other.key != key), entry])
     return key or max(keys)
+
+
+def replaced_by(one: Component, namesakes: list[Entry], is_leased: bool) -> Entry | None:
+    """Return the like that a registration replaces: the one registered by hand, or the only one.
+
+    One with a lease never replaces an imported one, which would be lost when the lease ends.
+    """
+    alike = [entry for entry in namesakes if entry.component.identity() == one.identity()]
+    if is_leased:
+        alike = [entry for entry in alike if entry.source in (MANUAL, EARLIER)]
+    alike = [entry for entry in alike if entry.source == MANUAL] or alike
+    return alike[0] if len(alike) == 1 else None
 
 
 def remove(store: Store, db: sa.Connection, entries: Collection[Entry]) -> None:

@@ -82,23 +82,28 @@ def _namesakes(db: sa.Connection, attributes: set[str]) -> list[tuple[str, set[s
     return namesakes
 
 
-def nearest(store: Store, db: sa.Connection, attributes: list[str]) -> dict[str, list[str]]:
-    """Map each term to the components that match all the other terms, if there are any."""
+def without_each(store: Store, db: sa.Connection, attributes: list[str]) -> Iterator[list[str]]:
+    """Yield, for each term, the components that match all the other terms."""
     exact = matches(store, db, attributes) if len(attributes) > _FEW_TERMS else []
 
     def without(run: range) -> list[str]:
         return attributes[: run.start] + attributes[run.stop :]
 
-    def without_each(run: range) -> Iterator[list[str]]:
+    def dropping(run: range) -> Iterator[list[str]]:
         if len(run) <= _FEW_TERMS:
             yield from _matches_of_each(store, db, [without(range(at, at + 1)) for at in run])
             return
         # If dropping a whole run of terms gains no match, dropping one of them gains none.
         for half in run[: len(run) // 2], run[len(run) // 2 :]:
             gains = matches(store, db, without(half)) != exact
-            yield from without_each(half) if gains else (list(exact) for _ in half)
+            yield from dropping(half) if gains else (list(exact) for _ in half)
 
-    found = without_each(range(len(attributes)))
+    return dropping(range(len(attributes)))
+
+
+def nearest(store: Store, db: sa.Connection, attributes: list[str]) -> dict[str, list[str]]:
+    """Map each term to the components that match all the other terms, if there are any."""
+    found = without_each(store, db, attributes)
     terms = [attribute.partition(":")[2] for attribute in attributes]
     uses = Counter(terms)  # A word that is both a service and a tag keeps its prefix.
     return {

@@ -63,10 +63,15 @@ def every(db: sa.Connection, name: str, or_service: bool = False) -> list[Entry]
         or _normalised(db, name)
     )
     if not found:
-        near = ", ".join(map(quoted, _near(db, name)))
-        hint = f"; did you mean {near}?" if near else ""
+        alike = ", ".join(map(quoted, near(db, name)))
+        hint = f"; did you mean {alike}?" if alike else ""
         raise UnknownNameError(f"the directory has no component {quoted(name)}{hint}")
     return found
+
+
+def meant(db: sa.Connection, names: list[str]) -> list[Entry]:
+    """Return all that these names mean. A service that is no component means its providers."""
+    return [entry for name in names for entry in every(db, name, or_service=True)]
 
 
 def one(db: sa.Connection, name: str) -> Entry:
@@ -95,7 +100,7 @@ def _normalised(db: sa.Connection, text: str) -> list[Entry]:
     return [one for one in found if one.component.ecosystem == PYPI or one.source == EARLIER]
 
 
-def _near(db: sa.Connection, name: str) -> list[str]:
+def near(db: sa.Connection, name: str) -> list[str]:
     """Suggest the versions that there are, or names that start or end alike and differ little."""
     from difflib import get_close_matches
 

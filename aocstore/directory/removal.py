@@ -1,7 +1,8 @@
 """What breaks when components are removed, and what is broken already."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import orjson
@@ -9,8 +10,8 @@ import sqlalchemy as sa
 
 from aocstore.directory import storage
 from aocstore.directory.component import Requirement, alternatives
-from aocstore.directory.schema import component, need, requirement, supply
-from aocstore.directory.storage import GIVEN, Entry, array, fetch_set, grouped, run
+from aocstore.directory.schema import need, requirement, supply
+from aocstore.directory.storage import GIVEN, Entry, grouped, run
 
 _asks, _other = requirement.c, supply.alias()
 
@@ -19,7 +20,6 @@ def _two_arrays(column: sa.Column[int], test: sa.ColumnElement[bool]) -> sa.Sele
     return sa.select(*(sa.func.json_group_array(column).filter(side) for side in (test, ~test)))
 
 
-_LABELS = array(component.c.name).where(component.c.key.in_(GIVEN))
 _is_shared = sa.exists().where(
     _other.c.need == supply.c.need, _other.c.component != supply.c.component
 )
@@ -77,10 +77,12 @@ class Removal:
         # A requirement with alternatives is filed, with its component, under one alternative that
         # is still met. It is looked at again only when that one is lost.
         self._waiting: dict[int, list[tuple[int, list[int]]]] = defaultdict(list)
-        self._waves: list[set[int]] = []
+        self._last: dict[int, tuple[int, int]] = {}  # Each need's last supplier: wave and key.
+        self.waves: list[set[int]] = []
+        """The keys of the removed components, and then of each wave."""
         wave = {entry.key for entry in removed}
         while wave:
-            self._waves.append(wave)
+            self.waves.append(wave)
             self._broken |= wave
             shared, alone = _two_sets(db, _MET, wave)
             lost = alone | self._unsupplied(shared)
@@ -88,29 +90,36 @@ class Removal:
 
     def impact(self) -> Impact:
         """Return all that breaks, without the removed components themselves."""
-        parts = set[int]().union(*self._waves[1:2]), set[int]().union(*self._waves[2:])
-        direct, later = (fetch_set(self._db, _LABELS, keys) if keys else set() for keys in parts)
+        parts = set[int]().union(*self.waves[1:2]), set[int]().union(*self.waves[2:])
+        direct, later = (storage.labels(self._db, keys) for keys in parts)
         return Impact(direct, direct | later)
+
+    @cached_property
+    def depths(self) -> dict[int, int]:
+        """The wave of each component that goes or breaks."""
+        return {key: depth for depth, wave in enumerate(self.waves) for key in wave}
 
     def chain(self, victims: Iterable[Entry]) -> list[Link]:
         """Return a shortest chain to a removed component from one of `victims` that breaks."""
-        depths = {key: depth for depth, wave in enumerate(self._waves) for key in wave}
-        last: dict[int, tuple[int, int]] = {}  # For each need, its last supplier's wave and key.
-        chain = []
+        depths = self.depths
         victim = min(victims, key=lambda one: (depths.get(one.key) or len(depths), one.label))
+        return list(self.links(victim))
+
+    def links(self, victim: Entry) -> Iterator[Link]:
+        """Yield a shortest chain from `victim` to a removed component."""
+        depths, last = self.depths, self._last
         while depth := depths.get(victim.key):
             needs = needs_of(self._db, [victim.key])[victim.key]
             unread = [key for key in needs.values() if key not in last]
             for key, keys in suppliers_of(self._db, unread).items():
-                last[key] = max((depths.get(one, len(self._waves)), one) for one in keys)
+                last[key] = max((depths.get(one, len(self.waves)), one) for one in keys)
             for clause in victim.component.requires:
                 order = [last[needs[one]] for one in alternatives(clause) if needs[one] in last]
                 if order and max(order)[0] < depth:
                     [supplier] = storage.by_key(self._db, [max(order)[1]])
-                    chain.append(Link(victim.label, clause, supplier.label))
+                    yield Link(victim.label, clause, supplier.label)
                     victim = supplier
                     break
-        return chain
 
     def _unsupplied(self, needs: set[int]) -> set[int]:
         """Return the needs that have no unbroken supplier."""

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import orjson
@@ -23,6 +23,7 @@ _label, _package, _key = component.c.name, component.c.package, component.c.key
 _data = sa.select(object_.c.data).where(object_.c.name == _label).scalar_subquery()
 _ENTRIES = sa.select(_key, _label, component.c.source, _data)
 _BY_KEY = _ENTRIES.where(_key.in_(GIVEN))
+_LABELS = sa.select(sa.func.json_group_array(_label)).where(_key.in_(GIVEN))
 _BY_LABEL = _ENTRIES.where(_label.in_(GIVEN))
 _BY_NAME = sa.union_all(_BY_LABEL.where(_package.is_(None)), _ENTRIES.where(_package.in_(GIVEN)))
 _PROVIDERS = sa.select(provision.c.service, provision.c.component).where(
@@ -128,6 +129,11 @@ def names_from(db: sa.Connection, source: str) -> set[str]:
 def essential(db: sa.Connection) -> set[str]:
     """Return the labels of the essential components."""
     return set(db.scalars(sa.select(_label).where(component.c.essential.is_not(None))))
+
+
+def labels(db: sa.Connection, keys: Collection[int]) -> set[str]:
+    """Return the labels of the components with these keys."""
+    return fetch_set(db, _LABELS, keys) if keys else set()
 
 
 def is_empty(db: sa.Connection) -> bool:

@@ -24,6 +24,7 @@ from aocstore.web.exposure import Exposure
 from aocstore.web.messages import Route, answer, errors, problem
 from aocstore.web.routes import (
     classes,
+    components,
     directory,
     editing,
     events,
@@ -63,6 +64,7 @@ def create_app(service: Service, exposure: Exposure) -> ASGIApp:
         rules,
         features,
         directory,
+        components,
         registering,
         live,
         classes,

@@ -1,16 +1,21 @@
 """Leases end by the wall clock, so that they hold across processes and restarts."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from time import time
+from typing import NamedTuple, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import sqlite
 
 from aocstore.directory.schema import component, lease, provision, requirement, supply
+from aocstore.directory.storage import GIVEN, run
 from aocstore.errors import InputError
+from aocstore.store import Store
 from aocstore.support.validation import quoted
+
+T = TypeVar("T")
 
 LONGEST_TTL = 366 * 86_400
 
@@ -30,6 +35,29 @@ _IS_OWNER = lease.c.component == sa.bindparam("owner")
 _GRANT = sqlite.insert(lease).prefix_with("OR REPLACE")
 _REVOKE = lease.delete().where(_IS_OWNER)
 _RENEW = lease.update().where(_IS_OWNER).values(ends=lease.c.ttl + _NOW)
+_RUNNING = (
+    sa.select(component.c.name, lease.c.ttl, lease.c.ends - _NOW)
+    .join_from(lease, component)
+    .where(component.c.name.in_(GIVEN))
+)
+_COUNT = sa.select(sa.func.count()).where(lease.c.ends > _NOW)
+
+
+class Lease(NamedTuple):
+    """The length of a lease, and what is left of it, in seconds."""
+
+    ttl: float
+    left: float
+
+
+def read(store: Store, query: Callable[[sa.Connection], T]) -> T:
+    """Run a query on the directory as it is now, without the components whose lease has ended."""
+
+    def at_one_moment(db: sa.Connection) -> T:
+        with one_moment(), hiding_lapsed(db):
+            return query(db)
+
+    return store.read_tables(at_one_moment)
 
 
 @contextmanager
@@ -88,6 +116,16 @@ def check_ttl(ttl: object) -> float | None:
 def lapsed(db: sa.Connection) -> list[str]:
     """Return the components whose lease has ended, and which no write has removed yet."""
     return list(db.scalars(_LAPSED).all())
+
+
+def running(db: sa.Connection, labels: list[str]) -> dict[str, Lease]:
+    """Return the leases of those of these components that have one. Call it within `read`."""
+    return {label: Lease(ttl, left) for label, ttl, left in run(db, _RUNNING, labels)}
+
+
+def count(db: sa.Connection) -> int:
+    """Count the leases that have not ended."""
+    return db.execute(_COUNT).scalar_one()
 
 
 def grant(db: sa.Connection, key: int, ttl: float | None) -> None:

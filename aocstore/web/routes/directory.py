@@ -110,14 +110,14 @@ def add_routes(api: APIRouter, service: Service) -> None:
         provides: Terms, tag: Terms, offset: Number = 0, limit: Limit = 100
     ) -> Response:
         """The further terms that some but not all matches have, the most common first."""
-        return await ask(lambda: _records(directory.narrowings(provides, tag), offset, limit))
+        return await ask(lambda: records(directory.narrowings(provides, tag), offset, limit))
 
     @api.get("/api/directory/substitutes", response_model=Listed[Substitute], responses=unknown)
     async def substitutes(
         name: str, role: str | None = None, offset: Number = 0, limit: Limit = 100
     ) -> Response:
         """What can stand in for a component, and what more each requires."""
-        return await ask(lambda: _records(directory.substitutes(name, role), offset, limit))
+        return await ask(lambda: records(directory.substitutes(name, role), offset, limit))
 
     @api.get("/api/directory/resolve", response_model=Listed[str], responses=unknown)
     async def resolve(name: Names, offset: Number = 0, limit: Limit = 100) -> Response:
@@ -145,12 +145,12 @@ def add_routes(api: APIRouter, service: Service) -> None:
     @api.get("/api/directory/why", response_model=Listed[Link], responses=unknown)
     async def why(name: Names, victim: str, offset: Number = 0, limit: Limit = 100) -> Response:
         """The chain by which `victim` would break if `name` went."""
-        return await ask(lambda: _records(directory.why(name, victim), offset, limit))
+        return await ask(lambda: records(directory.why(name, victim), offset, limit))
 
     @api.get("/api/directory/check", response_model=Listed[Unmet])
     async def unmet_requirements(offset: Number = 0, limit: Limit = 100) -> Response:
         """The requirements that nothing supplies."""
-        return await ask(lambda: _records(directory.check(), offset, limit))
+        return await ask(lambda: records(directory.check(), offset, limit))
 
     @api.get("/api/directory/subtypes", response_model=Listed[Subtype])
     async def subtypes(offset: Number = 0, limit: Limit = 100) -> Response:
@@ -165,6 +165,7 @@ def _exact(data: object) -> orjson.Fragment:
     return orjson.Fragment(json.dumps(data))
 
 
-def _records(tuples: Sequence[Any], offset: int, limit: int) -> Page[dict[str, Any]]:
+def records(tuples: Sequence[Any], offset: int, limit: int) -> Page[dict[str, Any]]:
+    """Page named tuples as JSON objects."""
     shown = tuples[offset : offset + limit]
     return {"total": len(tuples), "items": [one._asdict() for one in shown]}
