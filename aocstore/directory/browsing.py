@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, Literal
 
 import orjson
 import sqlalchemy as sa
@@ -24,6 +24,9 @@ FEW = 6
 """The length of a list within an entry of another list."""
 LONGEST_CHAIN = 30
 """The most steps given for one entry. The entry of the last supplier continues the chain."""
+
+Reach = Literal["all", "direct", "later"]
+"""Which of the broken to list: all, those that break directly, or those that break in turn."""
 
 _LEASED = array(component.c.name).select_from(lease).join(component)
 _MET_BY = sa.select(supply.c.need).where(supply.c.component.in_(GIVEN))
@@ -76,7 +79,7 @@ class Break(TypedDict):
 
 
 class Breaks(Page[Break]):
-    """What breaks, the nearest first. The counts `direct` and `broken` ignore the filter."""
+    """What breaks, the nearest first. The counts `direct` and `broken` ignore the filters."""
 
     removed: Page[str]
     essential: Page[str]
@@ -220,12 +223,15 @@ def dependants(db: sa.Connection, entry: Entry, offset: int, limit: int) -> Page
     return {"total": len(labels), "items": items}
 
 
-def breaks(db: sa.Connection, removed: list[Entry], text: str, offset: int, limit: int) -> Breaks:
+def breaks(
+    db: sa.Connection, removed: list[Entry], text: str, reach: Reach, offset: int, limit: int
+) -> Breaks:
     """Page the components with `text` in their names that would break, each with its chain."""
     loss = removal.Removal(db, removed)
     waves = [storage.labels(db, keys) for keys in loss.waves]
-    found = [name for wave in waves[1:] for name in sorted(containing(list(wave), text))]
-    shown = containing(found, text)[offset : offset + limit]
+    chosen = {"all": waves[1:], "direct": waves[1:2], "later": waves[2:]}[reach]
+    found = containing([name for wave in chosen for name in sorted(wave)], text)
+    shown = found[offset : offset + limit]
     entries = {entry.label: entry for entry in storage.by_label(db, shown)}
 
     def described(entry: Entry) -> Break:

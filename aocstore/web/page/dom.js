@@ -15,7 +15,7 @@ export function element(tag, attributes = {}, ...children) {
   return made;
 }
 
-const present = (children) => children.flat().filter((child) => child !== false && child != null);
+const present = (children) => children.flat(Infinity).filter((child) => child !== false && child != null);
 
 /** Replace a panel's content, keeping the focus on the control with the same `data-key`. */
 export function refill(panel, ...children) {

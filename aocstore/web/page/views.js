@@ -7,6 +7,7 @@
 // and `onReset()`, which hears that some changes were missed.
 // hooks.js lists what a view may take over from the others.
 
+import components from "./components/view.js";
 import order from "./order/view.js";
 
-export const VIEWS = [order];
+export const VIEWS = [order, components];

@@ -7,9 +7,9 @@ import sqlalchemy as sa
 from fastapi import APIRouter, Query, Response
 from typing_extensions import TypedDict
 
-from aocstore.directory import browsing, matching, naming
+from aocstore.directory import browsing, editing, matching, naming, storage
 from aocstore.directory.browsing import FEW
-from aocstore.directory.component import search_terms
+from aocstore.directory.component import Component, search_terms
 from aocstore.directory.live import leases
 from aocstore.directory.live.following import Follower
 from aocstore.store.reading.paging import Page, page
@@ -45,6 +45,11 @@ class Profile(browsing.Facts):
     requirements: Page[list[browsing.Option]]
     dependants: Page[browsing.Dependant]
     substitutes: Page[Substitute]
+
+
+class Like(TypedDict):
+    revision: int
+    name: str | None
 
 
 class Breaks(browsing.Breaks):
@@ -115,10 +120,9 @@ def add_routes(api: APIRouter, service: Service) -> None:
 
         def query(db: sa.Connection) -> dict[str, Any]:
             labels = browsing.search(store, db, search_terms(provides, tag), q, leased)
-            wanted = term.casefold()
-            found = [
-                one for one in matching.narrowings(db, labels) if wanted in one.term.casefold()
-            ]
+            found = matching.narrowings(db, labels)
+            if wanted := term.casefold():
+                found = [one for one in found if wanted in one.term.casefold()]
             offsets = {"service": service_offset, "tag": tag_offset}
             return {
                 kind: records([one for one in found if one.kind == kind], offset, limit)
@@ -140,7 +144,9 @@ def add_routes(api: APIRouter, service: Service) -> None:
 
         def query(db: sa.Connection) -> dict[str, Any]:
             entry = naming.one(db, check_name(name, "component"))
-            others = matching.substitutes(db, [entry], role and check_name(role, "service"))
+            if role is not None:
+                check_name(role, "service")
+            others = matching.substitutes(db, [entry], role)
             return {
                 **browsing.facts(db, entry, limit),
                 "requirements": browsing.requirements(db, entry, requirements_offset, limit),
@@ -150,16 +156,38 @@ def add_routes(api: APIRouter, service: Service) -> None:
 
         return await ask(query)
 
+    @api.get("/api/directory/like", response_model=Like)
+    async def like(
+        name: str,
+        version: str | None = None,
+        ecosystem: str | None = None,
+        architecture: str | None = None,
+        leased: bool = False,
+    ) -> Response:
+        """The component that such a registration would replace, if any."""
+
+        def query(db: sa.Connection) -> dict[str, Any]:
+            entry = editing.replaced_by(one, storage.by_name(db, [name]), leased)
+            return {"name": entry and entry.label}
+
+        one = Component.of(name, version=version, ecosystem=ecosystem, architecture=architecture)
+        return await ask(query)
+
     @api.get("/api/directory/breaks", response_model=Breaks, responses=unknown)
     async def breaks(
-        component: Terms, name: Terms, q: Text = "", offset: Number = 0, limit: Limit = 100
+        component: Terms,
+        name: Terms,
+        q: Text = "",
+        reach: browsing.Reach = "all",
+        offset: Number = 0,
+        limit: Limit = 100,
     ) -> Response:
         """What would break, and why, without each `component` and all that each `name` means."""
 
         def query(db: sa.Connection) -> browsing.Breaks:
             removed = [naming.one(db, one) for one in checked(component, "component")]
             removed += naming.meant(db, checked(name, "component"))
-            return browsing.breaks(db, removed, q, offset, limit)
+            return browsing.breaks(db, removed, q, reach, offset, limit)
 
         return await ask(query)
 
