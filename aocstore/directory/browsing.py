@@ -1,7 +1,6 @@
 """Pages of the directory for people: components by name, their links, and what each loss breaks."""
 
 import json
-from collections import defaultdict
 from collections.abc import Sequence
 from itertools import islice
 from typing import Any, Literal
@@ -105,12 +104,16 @@ def containing(names: Sequence[str], text: str) -> list[str]:
     """Keep the names with `text` in any case: the very name, those that start so, then the rest."""
     if not (wanted := text.casefold()):
         return list(names)
-
-    def rank(name: str) -> tuple[bool, bool, str]:
-        folded = name.casefold()
-        return not f"{folded}@".startswith(f"{wanted}@"), not folded.startswith(wanted), name
-
-    return sorted([name for name in names if wanted in name.casefold()], key=rank)
+    exact, starting, others = [], [], []
+    for name in names:
+        if wanted in (folded := name.casefold()):
+            if not folded.startswith(wanted):
+                others.append(name)
+            elif folded[len(wanted) : len(wanted) + 1] in ("", "@"):
+                exact.append(name)
+            else:
+                starting.append(name)
+    return sorted(exact) + sorted(starting) + sorted(others)
 
 
 def search(
@@ -138,14 +141,13 @@ def near_misses(
     return {one: page(names, 0, FEW) for one, names in zip(attributes, kept, strict=True) if names}
 
 
-def terms_containing(db: sa.Connection, text: str) -> list[str]:
-    """Return the attributes of the services and tags with `text` in their names."""
-    attributes = defaultdict(list)
-    wanted = text.casefold()
-    for one in orjson.loads(db.scalar(array(attribute.c.name)) or "[]"):
-        if wanted in one.casefold() and one.startswith((SERVICE, TAG)):
-            attributes[one.partition(":")[2]].append(one)
-    return [one for term in containing(list(attributes), text) for one in sorted(attributes[term])]
+def terms_containing(db: sa.Connection, text: str) -> Page[str]:
+    """Return the first attributes of the services and tags with `text` in their names."""
+    known = set(orjson.loads(db.scalar(array(attribute.c.name)) or "[]"))
+    names = [one.partition(":")[2] for one in known if one.startswith((SERVICE, TAG))]
+    found = containing(names, text)
+    first = (kind + name for name in dict.fromkeys(found[:FEW]) for kind in (SERVICE, TAG))
+    return {"total": len(found), "items": [one for one in first if one in known]}
 
 
 def cards(db: sa.Connection, labels: list[str]) -> list[Card]:

@@ -121,14 +121,15 @@ def narrowings(db: sa.Connection, names: list[str]) -> list[Narrowing]:
     namesakes = [entry for entry in storage.by_name(db, services) if entry.label in labels]
     for (*_, one), provided in zip(namesakes, storage.provided(db, namesakes), strict=True):
         counts[SERVICE + one.name] += one.name not in provided
-    found = [
+    # Services sort before tags, as attributes and as kinds. Two plain sorts beat one of tuples.
+    ranked = sorted(sorted(counts), key=counts.__getitem__, reverse=True)
+    return [
         Narrowing("tag", attribute.removeprefix(TAG), count)
         if attribute.startswith(TAG)
         else Narrowing("service", attribute.removeprefix(SERVICE), count)
-        for attribute, count in counts.items()
-        if count < len(names)
+        for attribute in ranked
+        if (count := counts[attribute]) < len(names)
     ]
-    return sorted(found, key=lambda one: (-one.matches, one))
 
 
 def substitutes(db: sa.Connection, originals: list[Entry], role: str | None) -> list[Substitute]:

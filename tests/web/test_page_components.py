@@ -61,6 +61,12 @@ def test_components_are_found_and_their_loss_is_explained(explore):
     expect(page.locator(".chain li")).to_have_text(chain)
     expect(page.get_by_role("searchbox", name="Does this one break?")).to_be_focused()
 
+    page.get_by_label("Also without").fill("smtp")
+    page.keyboard.press("Enter")
+    expect(heading).to_have_text("Without libc, smtp, 33 components would break")
+    link(ui, "Put back libc").click()
+    expect(heading).to_have_text("Without smtp, 1 component would break")
+
     link(ui, "Unmet requirements 1").click()
     expect(rows(ui, "Unmet")).to_have_text(["webmail requires imap"])
     page.evaluate("location.hash = 'view=components&component=duration'")

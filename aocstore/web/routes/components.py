@@ -98,7 +98,7 @@ def add_routes(api: APIRouter, service: Service) -> None:
             return {
                 "total": len(labels),
                 "items": browsing.cards(db, labels[offset : offset + limit]),
-                "terms": page(browsing.terms_containing(db, q) if q else [], 0, FEW),
+                "terms": browsing.terms_containing(db, q) if q else page([], 0, 0),
                 "nearest": {} if labels else browsing.near_misses(store, db, *wanted),
                 "alike": naming.near(db, q) if q and not labels else [],
             }

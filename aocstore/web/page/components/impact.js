@@ -1,13 +1,12 @@
 // The screen of what would break without some components, and why.
 
-import { fields, linkWith } from "../address.js";
+import { fields, go, linkWith } from "../address.js";
 import { get } from "../client/api.js";
 import { count, element, number } from "../dom.js";
 import { loadPage } from "../pager.js";
 import { unknownName } from "./answers.js";
-import { badge, essentialWarning, filterField, joined, listing, names, option, requirementText, title } from "./parts.js";
-import { bare, componentLink, link, nameText, PAGE } from "./places.js";
-import { loadAbsent } from "./profile.js";
+import { badge, essentialWarning, filterField, joined, listing, names, option, requirementText, sentence, title } from "./parts.js";
+import { bare, componentLink, link, nameText, PAGE, place } from "./places.js";
 
 const nameFilter = filterField("Does this one break?", "among", "page");
 
@@ -17,7 +16,9 @@ export async function loadImpact() {
   const query = { component, name, reach, q: fields().get("among")?.trim() ?? "", limit: PAGE };
   const gone = [...component, ...name];
   const found = await loadPage("page", PAGE, (offset) => get("directory/breaks", { ...query, offset })).catch(unknownName);
-  if (found.refusal) return loadAbsent(gone[0], found.refusal);
+  const words = `Without ${gone.join(", ")}`;
+  const head = (...outcome) => [title("Impact", "Without ", joined(gone.map(nameText), ", "), outcome), choices({ without: component, "without-all": name })];
+  if (found.refusal) return { title: words, content: () => [head(), element("p", { class: "error" }, sentence(found.refusal.message))] };
   const choice = (one, text, total) => option(linkWith({ reach: one !== "all" && one, page: null }), `${number(total)} ${text}`, one === reach);
   const tools = () =>
     element(
@@ -30,14 +31,33 @@ export async function loadImpact() {
     );
   const empty = query.q ? "None of that name would break." : "None would break.";
   return {
-    title: `Without ${gone.join(", ")}`,
+    title: words,
     content: () => [
-      ...title("Impact", "Without ", joined(gone.map(nameText), ", "), `, ${count(found.broken, "component")} would break`),
+      head(`, ${count(found.broken, "component")} would break`),
       element("p", {}, "Taken away: ", names(found.removed)),
       essentialWarning(found),
       found.broken > 0 && listing({ label: "Would break", field: "page", page: found, row: explained, tools: tools(), empty }),
     ],
   };
+}
+
+/** The names that are taken away, each a link that puts it back, and a field for one more. */
+function choices(chosen) {
+  const chips = Object.entries(chosen).flatMap(([field, all]) =>
+    all.map((name) => {
+      const href = place({ ...chosen, [field]: all.filter((other) => other !== name) });
+      return link(href, [nameText(name), " ×"], { class: "term tag", "aria-label": `Put back ${name}` });
+    }),
+  );
+  const label = "Also without a component or service";
+  const input = element("input", { "aria-label": label, placeholder: label, "data-key": label, size: 32, autocomplete: "off", spellcheck: "false" });
+  const onsubmit = (event) => {
+    event.preventDefault();
+    const name = input.value.trim();
+    input.value = "";
+    if (name) go(place({ ...chosen, "without-all": [...new Set([...chosen["without-all"], name])] }));
+  };
+  return element("div", { class: "chips" }, chips, element("form", { class: "another", onsubmit }, input, element("button", { class: "option" }, "Add")));
 }
 
 function explained({ name, depth, steps }) {

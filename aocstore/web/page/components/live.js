@@ -54,13 +54,13 @@ function restartIfStale(error) {
 /** Add updates to the list, and tell whether any was new. A read-only server repeats that a lease has ended. */
 function note(updates) {
   const before = entries[0];
-  const time = new Date();
-  for (const update of updates.toReversed()) {
+  const time = Date.now();
+  for (const { revision, ...update } of updates.toReversed()) {
     for (const kind of ["went", "changed", "came"]) {
       const { total, items } = update[kind];
       const isRepeat = (name) => kind === "went" && entries.find((entry) => entry.name === name)?.kind === "went";
-      const added = items.filter((name) => !isRepeat(name)).map((name) => ({ kind, name, time }));
-      if (added.length && total > items.length) added.push({ kind, more: total - items.length, time });
+      const added = items.filter((name) => !isRepeat(name)).map((name) => ({ kind, name, revision, time }));
+      if (added.length && total > items.length) added.push({ kind, more: total - items.length, revision, time });
       entries = [...added, ...entries].slice(0, LISTED);
     }
   }
@@ -75,9 +75,9 @@ function markFresh() {
 }
 
 function showEntries() {
-  const row = ({ kind, name, more, time }) => {
+  const row = ({ kind, name, more, revision }) => {
     const who = more ? `and ${number(more)} more` : kind === "went" ? nameText(name) : componentLink(name);
-    return element("li", { class: kind }, element("small", {}, time.toLocaleTimeString("en-GB")), " ", element("b", {}, kind), " ", element("span", {}, who));
+    return element("li", { class: kind }, element("small", {}, `r${revision}`), " ", element("b", {}, kind), " ", element("span", {}, who));
   };
   refill(
     livePanel,

@@ -21,7 +21,7 @@ export async function loadProfile(name) {
 }
 
 /** A name that means no component, or several, leads to those that are named like it. */
-export async function loadAbsent(name, refusal) {
+async function loadAbsent(name, refusal) {
   const search = { q: name, provides: [], tag: [], leased: false };
   const found = await loadMatches(search);
   const reason = refusal.status === 404 ? "No component has this name now. If one arrives, it appears here." : refusal.message;

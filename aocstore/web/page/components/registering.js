@@ -4,7 +4,7 @@ import { go } from "../address.js";
 import { get, send } from "../client/api.js";
 import { labelled, openDialog } from "../dialog.js";
 import { element, notify } from "../dom.js";
-import { quiet } from "./parts.js";
+import { quiet, sentence } from "./parts.js";
 import { nameText, place } from "./places.js";
 
 const lines = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);
@@ -18,7 +18,7 @@ export const closeOnLink = ({ target }) => target.closest("a")?.closest("dialog"
 export function editDirectory(edit, signal, data = "") {
   const text = JSON.stringify(edit).slice(0, -1) + (data && `,"data":${data}`);
   return send("POST", "directory/edits", `{"edits":[${text}}]}`, signal).catch((error) => {
-    if (error.status) error.message = error.message.replace(/^edit 1: /, "");
+    if (error.status) error.message = sentence(error.message.replace(/^edit 1: /, ""));
     throw error;
   });
 }
@@ -42,10 +42,10 @@ export function offerRegistration(present = null, extra = null) {
       { class: "account components" },
       isImported && quiet("The next import of ", nameText(present.source), " replaces what you change here."),
       pair(input("Name", "name", { ...fixed, required: true }), input("Version", "version", fixed)),
-      pair(area("Services, one a line", "provides", record.provides.join("\n"), "smtp\napi (= 2.1)"), area("Tags, one a line", "tags", record.tags.join("\n"))),
-      area("Requirements, one a line", "requires", record.requires.map((one) => [one].flat().join(" | ")).join("\n"), "api (^1.2)\nlibc | musl", 4),
-      area("Data, as JSON", "data", present?.data, '{"port": 8001}'),
-      !isImported && input("Lease in seconds", "ttl", { type: "number", step: "any", min: 0, value: present?.ttl, placeholder: "None: it stays until it is removed" }),
+      pair(area("Services, one a line", "provides", record.provides.join("\n"), "such as smtp, or api (= 2.1)"), area("Tags, one a line", "tags", record.tags.join("\n"))),
+      area("Requirements, one a line", "requires", record.requires.map((one) => [one].flat().join(" | ")).join("\n"), "such as api (^1.2), or libc | musl", 5),
+      area("Data, as JSON", "data", present?.data, 'such as {"port": 8001}'),
+      !isImported && input("Lease in seconds, from when it is saved", "ttl", { type: "number", step: "any", min: 0, value: present?.ttl, placeholder: "None: it stays until it is removed" }),
       element(
         "details",
         {},
@@ -62,6 +62,7 @@ export function offerRegistration(present = null, extra = null) {
       const query = Object.fromEntries(Object.entries({ name, version, ecosystem, architecture, leased: edit.ttl !== null }).filter(([, value]) => value !== null));
       const like = async () => (await get("directory/like", query)).name;
       if (!present && (await like()) !== null) throw new Error(`${name} is registered already${version ? " in this version" : ""}. Edit that one, or give another version.`);
+      if (present) await checkUnchanged(present, await like());
       await editDirectory({ op: "register", ...edit }, signal, data);
       notify(`${present ? "Saved" : "Registered"} ${name}.`);
       if (!present) go(place({ component: (await like().catch(() => null)) ?? name }));
@@ -69,6 +70,14 @@ export function offerRegistration(present = null, extra = null) {
   });
   if (present) fields.provides.focus();
   return fields;
+}
+
+/** Refuse to save over what another program did while the form was open. `name` is the component's label now. */
+async function checkUnchanged(present, name) {
+  if (name === null) throw new Error("It has gone while this form was open. Cancel, and register it anew.");
+  const state = ({ record, data, ttl, source }) => JSON.stringify([record, data, ttl, source]);
+  const now = await get("directory/profile", { name, limit: 0 });
+  if (state(now) !== state(present)) throw new Error("It was changed while this form was open. Cancel, and edit it anew.");
 }
 
 function registration(form, record) {

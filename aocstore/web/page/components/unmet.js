@@ -3,12 +3,13 @@
 import { get } from "../client/api.js";
 import { count, element } from "../dom.js";
 import { loadPage } from "../pager.js";
-import { listing, requirementText, title } from "./parts.js";
-import { componentLink, PAGE } from "./places.js";
+import { joined, listing, requirementText, title } from "./parts.js";
+import { bare, componentLink, link, PAGE, place } from "./places.js";
 
 export async function loadUnmet() {
   const page = await loadPage("page", PAGE, (offset) => get("directory/check", { offset, limit: PAGE }));
-  const row = ({ component, requirement }) => [element("p", {}, componentLink(component), " requires ", requirementText(requirement))];
+  const wanted = (text) => link(place({ q: bare(text) }), requirementText(text), { title: "Find what is named like it" });
+  const row = ({ component, requirement }) => [componentLink(component), " requires ", joined([requirement].flat().map(wanted), " or ")];
   return {
     title: "Unmet requirements",
     content: () => [

@@ -47,7 +47,7 @@ async function load(store) {
     searchField(fields().get("q"));
     refill(
       links,
-      option(place(), "All components", !field),
+      option(place(), "All components", !field && toSearch(searchInView()) === place()),
       option(place({ unmet: 1 }), ["Unmet requirements ", badge(number(unmet.total), unmet.total ? "bad" : "")], field === "unmet"),
     );
     refill(screen, shown.content());
