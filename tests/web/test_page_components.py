@@ -111,14 +111,13 @@ def test_components_are_registered_edited_and_removed_with_a_warning(explore):
         {"id": 2**70},
     )
 
-    link(ui, "Show in the order").click()
-    ui.button("Remove plainmail").click()
+    ui.button("Remove").click()
     expect(dialog).to_contain_text("1 component would break: 1 directly.webmail")
     directory.register("pager", requires=["webmail"])
-    ui.button("Remove").click()
+    dialog.get_by_role("button", name="Remove").click()
     expect(dialog).to_contain_text("2 components would break: 1 directly, and 1 in turn.")
     assert "plainmail" in directory.find()
-    ui.button("Remove").click()
+    dialog.get_by_role("button", name="Remove").click()
     expect(dialog).to_have_count(0)
     assert "plainmail" not in directory.find()
 
