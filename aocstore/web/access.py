@@ -2,6 +2,7 @@
 
 import re
 from hmac import compare_digest
+from secrets import token_hex
 from urllib.parse import unquote_to_bytes
 
 from starlette.requests import Request
@@ -41,10 +42,12 @@ class AccessCheck:
         names = "|".join(map(re.escape, exposure.host_names()))
         self._hosts = re.compile(f"({names})(:[0-9]{{1,5}})?".encode())
         self._scheme = b"https://" if exposure.is_encrypted else b"http://"
+        self._id = token_hex(8).encode()
+        self._api_headers = [*_API_HEADERS, (b"service-id", self._id)]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         is_api = scope["path"].startswith("/api")
-        added = _API_HEADERS if is_api else _PAGE_HEADERS
+        added = self._api_headers if is_api else _PAGE_HEADERS
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -69,6 +72,9 @@ class AccessCheck:
                 refusal = problem(401, "the header 'Authorization: Bearer TOKEN' needs the token")
                 refusal.headers["www-authenticate"] = "Bearer"
                 return refusal
+            # Another store may be served at this address by now.
+            if headers.get(b"service-id", self._id) != self._id:
+                return problem(410, "the service was restarted since it gave that Service-Id")
             scope["read_only"] = self._read_only or not is_writer
             if scope["read_only"] and scope["method"] not in ("GET", "HEAD"):
                 return problem(403, f"the {'service' if self._read_only else 'token'} is read-only")

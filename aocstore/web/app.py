@@ -52,7 +52,7 @@ def create_app(service: Service, exposure: Exposure) -> ASGIApp:
         openapi_url=None,
         redirect_slashes=False,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
-        responses=errors(400, 401, 403, 422, 503),
+        responses=errors(400, 401, 403, 410, 422, 503),
         generate_unique_id_function=lambda route: route.name,
     )
     app.router.route_class = Route

@@ -5,6 +5,7 @@ from collections.abc import Callable, Coroutine
 from typing import Annotated, Any, Generic, TypeVar, get_type_hints
 
 import orjson
+from anyio import from_thread
 from fastapi import Header, Query, Request, Response
 from fastapi.routing import APIRoute
 from pydantic import Field, TypeAdapter, create_model
@@ -43,7 +44,8 @@ _MEANINGS = {
     403: "The Host or Origin is foreign, or the service or the token is read-only.",
     404: "There is no such name or concept.",
     408: "The body did not arrive in time.",
-    409: "The name is taken, or the revision is gone.",
+    409: "The name is taken, the revision is gone, or the write was cancelled.",
+    410: "The header Service-Id names another run of the service.",
     412: "The store is not at the revision in If-Match.",
     413: "The body is too large.",
     422: "A parameter or the body is unknown, repeated, malformed, refused or past a limit.",
@@ -178,9 +180,9 @@ def problem(status: int, detail: str) -> Response:
     return answer({"detail": line}, status)
 
 
-async def write(service: Service, if_match: str | None, edit: Edit) -> Response:
+async def write(service: Service, if_match: str | None, request: Request, edit: Edit) -> Response:
     """Run an edit, and answer with its change."""
-    return await _write(service, if_match, lambda: edit)
+    return await _write(service, if_match, request, lambda: edit)
 
 
 async def write_body(
@@ -188,12 +190,27 @@ async def write_body(
 ) -> Response:
     """Run the edit that `edit_of` makes of the JSON body, which is parsed off the event loop."""
     body = await _receive(request)
-    return await _write(service, if_match, lambda: edit_of(_parse(body)))
+    return await _write(service, if_match, request, lambda: edit_of(_parse(body)))
 
 
-async def _write(service: Service, if_match: str | None, prepare: Callable[[], Edit]) -> Response:
-    change = await service.write(prepare, None if if_match is None else int(if_match.strip('"')))
-    return answer(change.as_dict())
+async def _write(
+    service: Service, if_match: str | None, request: Request, prepare: Callable[[], Edit]
+) -> Response:
+    """The last step before the commit asks whether the client still wants the write."""
+
+    async def confirm() -> None:
+        is_wanted = not await request.is_disconnected()
+        if write_id := request.headers.get("write-id"):
+            is_wanted = service.outcomes.settle(write_id, is_wanted)
+        if not is_wanted:
+            raise HTTPException(409, "the write was cancelled")
+
+    def prepare_confirmed() -> Edit:
+        edit = prepare()
+        return lambda store: (edit(store), from_thread.run(confirm))
+
+    revision = None if if_match is None else int(if_match.strip('"'))
+    return answer((await service.write(prepare_confirmed, revision)).as_dict())
 
 
 def _parse(body: bytearray) -> Any:

@@ -3,6 +3,8 @@
 BODY_BYTES = 16 * 2**20
 HEAD_BYTES = 2**20  # the URL and the headers; the longest name takes 120 kB, percent-encoded
 EDITS = 10_000  # in one transaction
+WRITE_IDS = 10_000  # that are remembered, for cancelling
+WRITE_ID_LENGTH = 100
 PAGE = 1000  # items of one list
 LISTENERS = 100
 WATCHERS = 300  # With the listeners, this stays below the 512 sockets that Windows can select.

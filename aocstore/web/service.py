@@ -1,6 +1,7 @@
 """Decides where each call on the store runs, so that slow ones do not hold up the rest."""
 
 import asyncio
+from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from typing import TypeVar
@@ -42,6 +43,20 @@ class Lane:
             self._free.release()
 
 
+class Outcomes:
+    """Settles whether a named write or its cancellation came first. Only for the event loop."""
+
+    def __init__(self) -> None:
+        self._is_kept: OrderedDict[str, bool] = OrderedDict()
+
+    def settle(self, write_id: str, keep: bool) -> bool:
+        """Tell whether the write is kept. The first call for an id decides."""
+        is_kept = self._is_kept.setdefault(write_id[: quotas.WRITE_ID_LENGTH], keep)
+        if len(self._is_kept) > quotas.WRITE_IDS:
+            self._is_kept.popitem(last=False)
+        return is_kept
+
+
 class Service:
     """One store, shared by the requests of one event loop."""
 
@@ -59,6 +74,7 @@ class Service:
         self._counting = Lane("counts", 1)
         self._info: Info | None = None
         self.is_stopping = False
+        self.outcomes = Outcomes()
         self._written = asyncio.Event()
 
     async def read(self, question: Callable[[], T]) -> T:

@@ -29,40 +29,12 @@ export function refill(panel, ...children) {
   (twin ?? panel).focus({ preventScroll: true });
 }
 
-/** Controls for a list that is shown `size` at a time; nothing if it fits one page. */
-export function pager(label, total, offset, size, turnTo) {
-  if (total <= size) return null;
-  const pages = Math.ceil(total / size);
-  const page = Math.floor(offset / size) + 1;
-  const open = (wanted) => turnTo((Math.min(Math.max(Math.trunc(wanted) || 1, 1), pages) - 1) * size);
-  const named = (name) => ({ "aria-label": `${name} of ${label}`, "data-key": `${name} ${label}` });
-  const step = (name, sign, wanted, stuck) =>
-    element("button", { ...named(name), "aria-disabled": stuck && "true", onclick: () => open(wanted) }, sign);
-  return element(
-    "div",
-    { class: "pager" },
-    step("Previous page", "‹", page - 1, page === 1),
-    element("input", {
-      ...named("Page"),
-      inputmode: "numeric",
-      value: page,
-      onkeydown: ({ key, target }) => {
-        if (key !== "Enter") return;
-        open(Number(target.value));
-        target.value = page;
-      },
-    }),
-    `of ${number(pages)}`,
-    step("Next page", "›", page + 1, page === pages),
-  );
-}
-
 /** The offset of the last page, for when a list has shrunk and the page in view is gone. */
 export const lastPage = (total, size) => Math.max(0, Math.ceil(total / size) - 1) * size;
 
 let noticeTimer;
 
-/** Show a line over the diagram for a few seconds. */
+/** Show a line over the view for a few seconds. */
 export function notify(text) {
   byId("notice").textContent = text;
   clearTimeout(noticeTimer);

@@ -4,7 +4,7 @@
 // `suits(store)` tells whether the store has its kind of data. `load(store)` asks the server for all
 // that the address names, and returns a function that shows it and gives the tab's title. A view may
 // also have `onChange(change)`, which hears each change to the store before the next `load`,
-// and `onReset()`, which hears that some changes were missed.
+// and `onReset({revision})`, which hears that some changes were missed.
 // hooks.js lists what a view may take over from the others.
 
 import components from "./components/view.js";

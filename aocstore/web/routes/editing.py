@@ -10,7 +10,15 @@ from typing_extensions import TypedDict
 from aocstore.edits import Edit
 from aocstore.store import Store
 from aocstore.web import quotas
-from aocstore.web.messages import IfMatch, batch_edit, body_fields, write, write_body, writing
+from aocstore.web.messages import (
+    IfMatch,
+    answer,
+    batch_edit,
+    body_fields,
+    write,
+    write_body,
+    writing,
+)
 from aocstore.web.service import Service
 
 Value = str | float | bool | None
@@ -69,6 +77,10 @@ class EditList(TypedDict):
     ]
 
 
+class Cancellation(TypedDict):
+    cancelled: bool
+
+
 def add_routes(api: APIRouter, service: Service) -> None:
     """Add this module's routes to `api`."""
 
@@ -92,9 +104,9 @@ def add_routes(api: APIRouter, service: Service) -> None:
         return await write_body(service, if_match, request, edit_of)
 
     @api.delete("/api/objects/{name:text}", **writing())
-    async def remove_object(name: str, if_match: IfMatch = None) -> Response:
+    async def remove_object(name: str, request: Request, if_match: IfMatch = None) -> Response:
         """Remove an object."""
-        return await write(service, if_match, lambda store: store.remove_object(name))
+        return await write(service, if_match, request, lambda store: store.remove_object(name))
 
     @api.post("/api/edits", **writing(EditList))
     async def apply_edits(request: Request, if_match: IfMatch = None) -> Response:
@@ -104,3 +116,8 @@ def add_routes(api: APIRouter, service: Service) -> None:
             return batch_edit(body, lambda record: Edit.from_record(record).apply)
 
         return await write_body(service, if_match, request, edit_of)
+
+    @api.post("/api/cancel", response_model=Cancellation)
+    async def cancel(id: str) -> Response:
+        """Drop the write with this id in its header Write-Id, unless its commit has begun."""
+        return answer({"cancelled": not service.outcomes.settle(id, keep=False)})

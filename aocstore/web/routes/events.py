@@ -14,9 +14,10 @@ from aocstore.store import Store
 from aocstore.web import quotas
 from aocstore.web.messages import Change, Limit, Number, Revision, answer, errors
 from aocstore.web.service import Service
-from aocstore.web.streams import PING_SECONDS, LastEventId, Stream, event, streaming
+from aocstore.web.streams import LastEventId, Stream, event, streaming
 
 _POLL_SECONDS = 0.1  # Nothing tells us when another process commits.
+_PING_SECONDS = 1  # The page takes a few seconds of silence for a server that hangs.
 _CHANGES_AT_ONCE = 32
 
 
@@ -59,7 +60,7 @@ async def _follow(service: Service, since: int) -> AsyncIterator[bytes]:
         while not service.is_stopping:
             since, text = await service.read(partial(_events_after, service.store, since))
             if text or monotonic() >= ping_due:
-                ping_due = monotonic() + PING_SECONDS
+                ping_due = monotonic() + _PING_SECONDS
                 yield text or b": ping\n\n"
                 await asyncio.sleep(0)
             else:

@@ -48,6 +48,7 @@ class Object(Placed):
     attributes: list[str]
     data: Any
     values: NotRequired[dict[str, str]]
+    plain: NotRequired[list[str]]
 
 
 class Counted(TypedDict):
@@ -128,8 +129,9 @@ def add_routes(api: APIRouter, service: Service) -> None:
                 "concept": browser.object_concept_id(name),
                 "revision": store.revision,
             }
-            if store.scales:
+            if scales := store.scales:
                 found["values"] = store.get_row(name)
+                found["plain"] = [one for one in found["attributes"] if not scales.term_of(one)]
             return found
 
         return answer(await service.read(question))

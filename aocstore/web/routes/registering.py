@@ -122,14 +122,16 @@ def add_routes(api: APIRouter, service: Service) -> None:
         return await write_after_expiry(if_match, request, edit_of)
 
     @api.delete(one, **writing())
-    async def unregister(name: str, if_match: IfMatch = None) -> Response:
+    async def unregister(name: str, request: Request, if_match: IfMatch = None) -> Response:
         """Remove a component."""
-        return await write(service, if_match, lambda store: Directory(store).unregister(name))
+        return await write(
+            service, if_match, request, lambda store: Directory(store).unregister(name)
+        )
 
     @api.post("/api/directory/renew", **writing())
-    async def renew(name: str, if_match: IfMatch = None) -> Response:
+    async def renew(name: str, request: Request, if_match: IfMatch = None) -> Response:
         """Start a component's lease anew, which makes no revision. One that has ended gets 404."""
-        return await write(service, if_match, lambda store: Directory(store).renew(name))
+        return await write(service, if_match, request, lambda store: Directory(store).renew(name))
 
     @api.post("/api/directory/components", **writing(ComponentList))
     async def load_components(request: Request, if_match: IfMatch = None) -> Response:

@@ -1,27 +1,42 @@
 // Calls to the server.
 
+import { nextEvent } from "../dom.js";
 import { token } from "./token.js";
+
+const CANCEL_MILLISECONDS = 3000;
 
 class Refusal extends Error {
   constructor(status, detail) {
     super(detail);
     this.status = status;
+    this.mayPass = status === 0 || status >= 500;
   }
 }
+
+// Every request names the run of the server that first answered, and any other run refuses it.
+let service = null;
+let onRestart;
+export const restarted = new Promise((resolve) => (onRestart = resolve));
 
 /** Send a request with the token. An array in `query` repeats its parameter. */
 export async function request(path, query = {}, options = {}) {
   const fields = Object.entries(query).flatMap(([name, value]) => [value].flat().map((each) => [name, each]));
-  const address = `/api/${path}?${new URLSearchParams(fields)}`;
+  const address = `/api/${path}${path.includes("?") ? "&" : "?"}${new URLSearchParams(fields)}`;
   for (let sent = await token(); ; sent = await token(sent)) {
-    const headers = { ...options.headers, Authorization: `Bearer ${sent}` };
+    const headers = { ...options.headers, Authorization: `Bearer ${sent}`, ...(service && { "Service-Id": service }) };
     const response = await fetch(address, { ...options, headers, cache: "no-store" }).catch(() => {
+      options.signal?.throwIfAborted();
       throw new Refusal(0, "The server does not answer.");
     });
-    if (response.ok) return response;
     if (response.status === 401) continue;
-    const answer = await response.json().catch(() => ({ detail: response.statusText }));
-    throw new Refusal(response.status, answer.detail);
+    service ??= response.headers.get("Service-Id");
+    if (response.ok) return response;
+    if (response.status === 410) {
+      onRestart();
+      throw new Refusal(410, "The server was restarted, perhaps on another store. Nothing was saved. Cancel to see what it serves now.");
+    }
+    const { detail } = await response.json().catch(() => ({ detail: response.statusText }));
+    throw new Refusal(response.status, detail);
   }
 }
 
@@ -35,12 +50,17 @@ export function nullIfGone(error) {
 
 export const getConcept = (id, query) => get(`concepts/${id}`, query).catch(nullIfGone);
 
-/** The id of the concept that introduces an "object" or an "attribute". */
-export async function conceptOf(kind, name) {
-  // Browsers resolve the names "." and ".." in a path, however they are escaped.
-  if (name !== "." && name !== "..") return (await get(`${kind}s/${encodeURIComponent(name)}`)).concept;
-  const { results } = await get("search", { q: name });
-  return results.find((result) => result.kind === kind && result.name === name)?.concept ?? null;
+/** What the store has on an "object" or an "attribute", or null. An object's `data` is JSON text, or "". */
+export async function lookUp(kind, name, signal) {
+  // Browsers resolve the names "." and ".." in a path, however they are escaped. Search gives only their concept.
+  if (name === "." || name === "..") {
+    return (await get("search", { q: name })).results.find((hit) => hit.kind === kind && hit.name === name) ?? null;
+  }
+  const text = await (await request(`${kind}s/${encodeURIComponent(name)}`, {}, { signal }).catch(nullIfGone))?.text();
+  if (!text) return null;
+  // A JavaScript number would round a long integer, and write 1.0 as 1.
+  const { data } = JSON.parse(text, (_, value, parsed) => (typeof value === "number" && JSON.rawJSON?.(parsed.source)) || value);
+  return { ...JSON.parse(text), kind, data: data == null ? "" : JSON.stringify(data, null, 2) };
 }
 
 /**
@@ -49,9 +69,25 @@ export async function conceptOf(kind, name) {
  */
 export async function send(method, path, body, signal) {
   signal?.throwIfAborted();
-  const headers = body == null ? {} : { "Content-Type": "application/json" };
+  const [id, connection] = [crypto.randomUUID(), new AbortController()];
+  const headers = { "Write-Id": id, ...(body != null && { "Content-Type": "application/json" }) };
   const text = body == null || typeof body === "string" ? body : JSON.stringify(body);
-  return (await request(path, {}, { method, headers, body: text })).json();
+  if (signal) nextEvent(signal, "abort").then(() => withdraw(id, connection));
+  try {
+    return await (await request(path, {}, { method, headers, body: text, signal: connection.signal })).json();
+  } catch (error) {
+    if (error.status === 0) throw new Refusal(0, "The server does not answer. Once it does, see whether the change was saved.");
+    if (signal?.aborted && error.status) throw signal.reason;
+    throw error;
+  }
 }
 
-export const edit = (one, signal) => send("POST", "edits", { edits: [one] }, signal);
+/** Only the server knows whether the commit has begun. If it is silent, hanging up also drops a write that waits. */
+async function withdraw(id, connection) {
+  try {
+    const response = await request("cancel", { id }, { method: "POST", signal: AbortSignal.timeout(CANCEL_MILLISECONDS) });
+    if ((await response.json()).cancelled) connection.abort();
+  } catch {
+    connection.abort(new Refusal(0));
+  }
+}

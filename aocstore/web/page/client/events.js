@@ -4,6 +4,7 @@ import { request } from "./api.js";
 import { nextEvent, pause } from "../dom.js";
 
 const RETRY_MILLISECONDS = 1500;
+const SILENT_MILLISECONDS = 4000; // The server sends something each second.
 
 /** Report each change after revision `since`, for ever. `onReset` means that some may be missing. */
 export async function listen(since, { onChange, onReset, onConnection }) {
@@ -12,10 +13,17 @@ export async function listen(since, { onChange, onReset, onConnection }) {
     while (document.hidden) await nextEvent(document, "visibilitychange");
     const hiding = new AbortController();
     document.addEventListener("visibilitychange", () => hiding.abort(), { signal: hiding.signal });
+    const silence = new AbortController();
+    let timer;
+    const heard = () => {
+      clearTimeout(timer);
+      timer = setTimeout(() => silence.abort(), SILENT_MILLISECONDS);
+    };
     try {
-      const response = await request("events", { since }, { signal: hiding.signal });
+      heard();
+      const response = await request("events", { since }, { signal: AbortSignal.any([hiding.signal, silence.signal]) });
       onConnection(true);
-      for await (const { event, data } of messages(response)) {
+      for await (const { event, data } of messages(response, heard)) {
         if (!data) continue;
         const content = JSON.parse(data);
         since = content.revision;
@@ -31,11 +39,12 @@ export async function listen(since, { onChange, onReset, onConnection }) {
   }
 }
 
-async function* messages(response) {
+async function* messages(response, heard) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = "";
   let message = {};
   for (let chunk; !(chunk = await reader.read()).done; ) {
+    heard();
     const lines = (unfinished + chunk.value).split("\n");
     unfinished = lines.pop();
     for (const line of lines) {

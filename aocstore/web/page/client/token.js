@@ -32,4 +32,8 @@ async function ask(wasRefused) {
   asking = null;
 }
 
-form.addEventListener("submit", () => sessionStorage.setItem(KEY, form.elements.token.value.trim()));
+form.addEventListener("submit", () => {
+  const text = form.elements.token.value.trim();
+  const inLink = /^https?:\/\/.*#/.test(text) && new URLSearchParams(text.slice(text.indexOf("#") + 1)).get("token");
+  sessionStorage.setItem(KEY, inLink || text);
+});

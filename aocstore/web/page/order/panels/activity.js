@@ -1,10 +1,12 @@
 // Recent changes: the list of them, and what the rest of the page should highlight.
 
-import { byId, count, element, number, refill } from "../../dom.js";
-import { goToName } from "../route.js";
+import { byId, count, element, refill } from "../../dom.js";
+import { wholeName } from "./text.js";
+import { linkTo } from "../route.js";
 
 const FRESH_MILLISECONDS = 6000;
 const LISTED = 30;
+const NAMED = 3;
 const marks = new Map();
 let recent = [];
 let fadeTimer;
@@ -27,6 +29,11 @@ export function note(change) {
   recent = [change, ...recent.slice(0, LISTED - 1)];
 }
 
+/** Record that the changes up to a revision were missed. A large change already has its entry. */
+export function noteGap({ revision }) {
+  if (recent[0]?.revision !== revision) recent = [{ revision, isGap: true }, ...recent.slice(0, LISTED - 1)];
+}
+
 export function showActivity() {
   for (const [key, until] of marks) if (until < performance.now()) marks.delete(key);
   if (recent.length) refill(byId("changes"), recent.map(entry));
@@ -36,16 +43,23 @@ export function showActivity() {
   }, FRESH_MILLISECONDS);
 }
 
-function entry(change) {
-  const { revision, summary, objects, attributes } = change;
-  const kind = Object.keys(objects).length ? "object" : "attribute";
-  const moves = Object.entries(kind === "object" ? objects : attributes);
-  const named = moves.slice(0, 2).map(([name, [before, after]]) => {
-    if (after === null) return element("span", { class: "gone" }, "− ", element("bdi", {}, name));
-    const link = { class: "link", "data-key": `${revision} ${name}`, onclick: () => goToName(kind, name) };
-    return element("button", link, before === null ? "+ " : "~ ", element("bdi", {}, name));
-  });
-  const rest = moves.length > named.length && `and ${number(moves.length - named.length)} more`;
-  const large = summary && `A large change: now ${count(summary.objects, "object")}`;
-  return element("li", {}, element("small", {}, `r${revision}`), named, rest, large);
+function entry({ revision, isGap, summary, objects, attributes }) {
+  const line = (...content) => element("li", {}, element("small", {}, `r${revision}`), ...content);
+  if (isGap) return line(element("span", { class: "quiet" }, "Changes up to here were missed."));
+  if (summary) return line(`A large change: now ${count(summary.objects, "object")}`);
+  const cameOrWent = ([, move]) => move.includes(null);
+  const [ofObjects, ofAttributes] = [Object.entries(objects), Object.entries(attributes)];
+  // Attributes also move as a mere result of an object's coming or going.
+  const telling = ofObjects.some(cameOrWent) ? ofAttributes.filter(cameOrWent) : ofAttributes;
+  const names = (kind, moves) => [
+    ...moves.toSorted((a, b) => cameOrWent(b) - cameOrWent(a)).slice(0, NAMED).map((move) => moved(revision, kind, move)),
+    moves.length > NAMED && element("span", {}, `and ${count(moves.length - NAMED, `more ${kind}`)}`),
+  ];
+  return line(names("object", ofObjects), names("attribute", telling));
+}
+
+function moved(revision, kind, [name, [before, after]]) {
+  if (after === null) return element("span", { class: `gone ${kind}` }, "− ", wholeName(kind, name));
+  const link = { class: kind, "data-key": `${revision} ${kind} ${name}`, href: linkTo({ [kind]: name }) };
+  return element("a", link, before === null ? "+ " : "~ ", wholeName(kind, name));
 }

@@ -2,32 +2,38 @@
 
 import { freshness } from "./activity.js";
 import { element, number } from "../../dom.js";
-import { goToName } from "../route.js";
+import { linkTo } from "../route.js";
+import { label, wholeName } from "./text.js";
+
+export { label, nameText } from "./text.js";
+
+/** The first names of a list, and how many more it has. */
+export function listed(kind, { items, total = items.length }, most = 3) {
+  const shown = items.slice(0, most).map((name) => label(kind, name));
+  return shown.join(", ") + (total > shown.length ? ` and ${number(total - shown.length)} more` : "");
+}
 
 /** Describe a concept in words, by its own attributes and objects. */
 export function describe({ own_attributes, own_objects }, most = 3) {
-  const list = ({ total, items }) => {
-    const shown = items.slice(0, most);
-    return shown.join(", ") + (total > shown.length ? ` and ${number(total - shown.length)} more` : "");
-  };
-  return [own_attributes, own_objects].map(list).filter(Boolean).join(" · ");
+  return [listed("attribute", own_attributes, most), listed("object", own_objects, most)].filter(Boolean).join(" · ");
 }
 
-/** Copy a concept, moving one of its own objects to the front of their list. */
-export function featuring(concept, object) {
-  const { total, items } = concept.own_objects;
-  return object === null ? concept : { ...concept, own_objects: { total, items: [...new Set([object, ...items])] } };
+/** Copy a concept, moving one of its own names to the front of their list. */
+export function featuring(concept, named) {
+  if (!named) return concept;
+  const list = `own_${named.kind}s`;
+  return { ...concept, [list]: { ...concept[list], items: [...new Set([named.name, ...concept[list].items])] } };
 }
 
-/** A button with a name, which goes to the name's concept. `list` tells equal names in one panel apart. */
-export function chip(list, kind, name, action = null) {
-  const link = { "data-key": `${list} ${name}`, onclick: () => goToName(kind, name) };
-  return element("li", { class: `chip ${kind} ${freshness(kind, name)}` }, element("button", link, element("bdi", {}, name)), action);
+/** A name that links to its concept. `list` tells equal names in one panel apart. */
+export function chip(list, kind, name, ...actions) {
+  const link = element("a", { "data-key": `${list} ${name}`, href: linkTo({ [kind]: name }) }, wholeName(kind, name));
+  return element("li", { class: `chip ${kind} ${freshness(kind, name)}` }, link, actions);
 }
 
 /** The small button at the end of a chip. */
-export function chipAction(list, label, sign, onclick, kind = "") {
-  const names = { "aria-label": label, title: label, "data-key": `${list} action ${label}` };
+export function chipAction(list, words, sign, onclick, kind = "") {
+  const names = { "aria-label": words, title: words, "data-key": `${list} action ${words}` };
   return element("button", { class: `action ${kind}`, ...names, onclick }, sign);
 }
 

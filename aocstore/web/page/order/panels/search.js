@@ -2,35 +2,39 @@
 
 import { get } from "../../client/api.js";
 import { focusDiagram } from "../diagram/diagram.js";
-import { byId, element, pause, report } from "../../dom.js";
-import { goToFound } from "../route.js";
+import { byId, element, pause } from "../../dom.js";
+import { go } from "../route.js";
+import { wholeName } from "./text.js";
 
 const TYPING_MILLISECONDS = 90;
+const FIRST_MATCHES = 12;
+const MOST_MATCHES = 768;
 const input = byId("search");
 const list = byId("results");
 let results = [];
 let active = 0;
 let searching = null;
 
-async function search() {
-  const text = input.value;
+async function search(limit = FIRST_MATCHES, first = 0) {
+  const typed = input.value;
+  const text = typed.trim();
+  results = [];
   await pause(TYPING_MILLISECONDS);
-  if (text !== input.value) return;
-  const found = text ? (await get("search", { q: text, limit: 12 })).results : [];
-  if (text !== input.value) return;
-  results = found;
-  const options = found.map(({ kind, name }, index) =>
-    element(
-      "li",
-      { id: `result-${index}`, role: "option", onclick: () => choose(index) },
-      element("bdi", {}, name),
-      element("small", { class: kind }, kind),
-    ),
-  );
-  const nothing = element("li", { role: "option", "aria-disabled": "true", class: "quiet" }, "No name matches.");
-  list.replaceChildren(...(found.length ? options : [nothing]));
+  if (typed !== input.value) return;
+  const { results: found = [], failure } = text ? await get("search", { q: text, limit: limit + 1 }).catch((failure) => ({ failure })) : {};
+  if (typed !== input.value) return;
+  results = found.slice(0, limit);
+  const option = (index, ...content) => element("li", { id: `result-${index}`, role: "option", onclick: () => choose(index) }, ...content);
+  const remark = (words) => element("li", { role: "option", "aria-disabled": "true", class: "quiet" }, words);
+  const options = results.map(({ kind, name }, index) => option(index, wholeName(kind, name), element("small", { class: kind }, kind)));
+  const offer = (words, more) => options.push(option(results.push({ more }) - 1, element("span", { class: "link" }, words)));
+  if (failure) offer(`${failure.message} Try again`, () => search(limit));
+  else if (!found.length) options.push(remark("No name matches."));
+  else if (found.length > limit && limit < MOST_MATCHES) offer("More matches", () => search(limit * 4, limit));
+  else if (found.length > limit) options.push(remark("More names match. Type more of one."));
+  list.replaceChildren(...options);
   open(text !== "" && document.activeElement === input);
-  activate(0);
+  activate(first);
 }
 
 function open(shown) {
@@ -49,7 +53,9 @@ function activate(index) {
 
 function choose(index) {
   if (!results[index]) return;
-  goToFound(results[index]);
+  const { kind, name, more } = results[index];
+  if (more) return void (searching = more());
+  go({ [kind]: name });
   input.value = "";
   results = [];
   open(false);
@@ -57,7 +63,7 @@ function choose(index) {
 }
 
 export function enableSearch() {
-  input.addEventListener("input", () => (searching = search().catch(report)));
+  input.addEventListener("input", () => (searching = search()));
   input.addEventListener("focus", () => open(input.value !== ""));
   input.addEventListener("blur", () => open(false));
   list.addEventListener("mousedown", (event) => event.preventDefault());
