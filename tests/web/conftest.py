@@ -83,18 +83,21 @@ def browser():
 def explore(browser, server, tmp_path):
     """Give `start(context, *options)`. Any console error or foreign request fails the test.
 
-    In place of a context, it takes a function that fills the store.
+    In place of a context, it takes a function that fills the store. `served` is the path
+    of another store to serve.
     """
     tab = browser.new_context(viewport={"width": 1400, "height": 800}, reduced_motion="reduce")
     with aocstore.open(tmp_path / "test.db") as store, tab:
         started = []
 
-        def start(context, *options, token=None):
+        def start(context, *options, token=None, served=None):
             if callable(context):
                 context(store)
             else:
                 store.load(aocstore.Context(context) if isinstance(context, dict) else context)
-            explorer = Explorer(tab.new_page(), server(store.path, *options, token=token), store)
+            explorer = Explorer(
+                tab.new_page(), server(served or store.path, *options, token=token), store
+            )
             started.append(explorer)
             if token is None:
                 explorer.page.goto(explorer.server.link)

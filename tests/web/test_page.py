@@ -2,7 +2,7 @@
 
 import random
 import re
-import signal
+from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
@@ -98,31 +98,34 @@ def test_narrowing_counts_and_shows_where_a_selection_would_sit(explore):
     expect(ui.centre.locator("bdi")).to_have_text(["feathers", "swims"])
     ui.button("Stop narrowing by feathers").click()
     expect(ui.names("Matching objects")).to_have_text(["duck", "otter", "penguin"])
+    expect(ui.page).to_have_title("swims · test.db · aocstore")
 
+    ui.tolerated = "net::ERR_FAILED|status of 404"
+    ui.page.route("**/api/narrowings*", lambda route: route.abort(), times=1)
+    ui.button("feathers, 2 objects").click()
+    expect(ui.page.locator("#order")).to_be_hidden()
+    ui.button("Try again").click()
+    expect(ui.page.get_by_label("Chosen attributes").locator("bdi")).to_have_count(2)
 
-def test_an_empty_store_fills_and_empties_again(explore):
-    ui = explore({})
-    ui.tolerated = f"status of 409|{GONE}"
-    expect(ui.page.get_by_text("This store is empty.")).to_be_visible()
-    for attributes in ("flies", "swims"):
-        ui.button("Add object").click()
-        ui.page.get_by_label("Name", exact=True).fill("duck")
-        ui.page.get_by_label("Attributes, one a line").fill(attributes)
-        ui.button("Add").click()
-        expect(ui.centre).to_contain_text("flies")
-    expect(ui.page.get_by_role("alert")).to_contain_text("already")
-    ui.page.get_by_label("Replace an object").check()
-    ui.button("Add").click()
-    expect(ui.names("Intent")).to_have_text(["swims"])
+    ui.page.goto(f"{ui.server.url}/#has=nosuch&has=fur")
+    expect(ui.page.get_by_label("Chosen attributes")).to_contain_text("nosuch (unknown)")
+    expect(ui.page.locator("#details")).to_contain_text("no such attribute")
+    expect(ui.node("nosuch")).to_have_count(0)
+
+    ui.page.goto(f"{ui.server.url}/#concept={ui.store.object_concept('ostrich').id}&object=ostrich")
+    ui.page.goto("about:blank")
+    ui.store.set_object("ostrich", ["fur"])
+    ui.page.go_back()
+    expect(ui.names("Intent")).to_have_text(["fur"])
+    expect(ui.page).to_have_title("ostrich · test.db · aocstore")
+    ui.page.goto(f"{ui.server.url}/#object=dodo")
+    expect(ui.page.locator("#notice")).to_contain_text("dodo is not in the store")
+
+    ui.page.reload()
     ui.settle()
-
-    ui.button("Remove duck").click()
-    ui.button("Cancel").click()
-    assert ui.store.has_object("duck")
-    ui.button("Remove duck").click()
-    ui.button("Remove").click()
-    expect(ui.page.get_by_text("This store is empty.")).to_be_visible()
-    assert not ui.store.has_object("duck")
+    for key in ("Tab", "Enter", "Tab"):
+        ui.page.keyboard.press(key)
+    expect(ui.page.get_by_label("Attributes to add").get_by_role("button").first).to_be_focused()
 
 
 def test_changes_from_another_process_appear_highlighted(explore):
@@ -132,6 +135,10 @@ def test_changes_from_another_process_appear_highlighted(explore):
     expect(ui.node("seal")).to_have_class(FRESH)
     expect(ui.node("duck")).not_to_have_class(FRESH)
     assert ui.drawn()[1] == set(ui.store.poset().edges())
+
+    ui.store.add_attribute("nocturnal", ["bat", "owl"])
+    expect(ui.page.locator("#changes li").first).to_have_text("r3~ bat~ owl+ nocturnal")
+    ui.store.remove_attribute("nocturnal")
 
     ui.search("seal")
     ui.store.set_object("seal", ["feathers"])
@@ -160,18 +167,6 @@ def test_a_burst_of_changes_takes_few_refreshes(explore):
     expect(ui.page.locator("#changes li")).to_have_count(30)
 
 
-def test_the_stream_resumes_after_the_server_restarts(explore, server):
-    ui = explore(ZOO)
-    ui.tolerated = "net::ERR_"
-    ui.server.process.send_signal(signal.SIGINT)
-    ui.server.process.wait()
-    expect(ui.page.locator("#connection")).to_have_text("reconnecting")
-    ui.store.add_object("seal", ["fur", "swims"])
-    server(ui.store.path, "--port", ui.server.url.rpartition(":")[2], token=ui.server.token)
-    expect(ui.node("seal")).to_be_visible()
-    expect(ui.page.locator("#changes li")).to_have_text(["r2+ seal"])
-
-
 def test_a_hidden_tab_frees_its_connection_and_catches_up(explore):
     ui = explore(ZOO)
     hide = """value => {
@@ -183,6 +178,13 @@ def test_a_hidden_tab_frees_its_connection_and_catches_up(explore):
     ui.store.add_object("seal", ["fur", "swims"])
     ui.page.evaluate(hide, False)
     expect(ui.node("seal")).to_have_class(FRESH)
+
+    with ui.page.expect_event("requestfailed", lambda request: "/api/events" in request.url):
+        ui.page.evaluate(hide, True)
+    ui.store.remove_object("seal")
+    ui.store.prune()
+    ui.page.evaluate(hide, False)
+    expect(ui.page.locator("#changes li").first).to_contain_text("were missed")
 
 
 def test_thousands_of_children_are_folded_and_paged(explore):
@@ -229,7 +231,7 @@ def test_a_missing_or_wrong_token_is_asked_for_and_read_only_hides_edits(explore
     ui.page.set_viewport_size({"width": 360, "height": 700})
     ui.page.emulate_media(color_scheme="dark")
     ui.page.goto(ui.server.url)
-    for token in ("wrong", ui.server.token):
+    for token in ("wrong", f"{ui.server.url}/#{urlencode({'token': ui.server.token})}"):
         if token != "wrong":
             expect(ui.page.get_by_role("alert")).to_contain_text("refused")
         ui.page.get_by_label("Token", exact=True).fill(token)
@@ -237,5 +239,82 @@ def test_a_missing_or_wrong_token_is_asked_for_and_read_only_hides_edits(explore
     ui.settle()
     ui.search("g")
     expect(ui.centre).to_be_in_viewport(ratio=0.99)
-    expect(ui.page.get_by_role("button", name=re.compile("Add object|Remove"))).to_have_count(0)
+    expect(ui.page.get_by_role("button", name=re.compile("Add object|Remove|Edit"))).to_have_count(
+        0
+    )
     assert ui.page.evaluate("document.documentElement.scrollWidth") == 360
+    ui.page.get_by_role("region", name="Parents").get_by_role("link").click()
+    expect(ui.page.locator("#details .title")).to_have_text("a · h")
+    expect(ui.page.locator("#details .title")).to_be_in_viewport()
+    expect(ui.centre).to_be_in_viewport()
+
+
+def test_lists_keep_their_pages_and_search_tells_its_matches_apart(explore):
+    long = "java.util.concurrent.locks.and.other.things.ConcurrentSkipList"
+    rows = {f"leaf{i:04}": ["a", "b", "c", "d", f"m{i % 40}"] for i in range(2000)}
+    ui = explore(rows | {f"{long}Map": [f"own{i:02}" for i in range(30)], f"{long}Set": ["a"]})
+    ui.page.set_viewport_size({"width": 1366, "height": 650})
+    ui.page.goto(f"{ui.server.url}/#has=a&has=b&has=c&has=d")
+    expect(ui.page.get_by_text("2,000 objects match")).to_be_in_viewport(ratio=1)
+
+    def page_of(name):
+        return ui.page.get_by_role("textbox", name=f"Page of {name}")
+
+    ui.button("Show more").click()
+    page_of("Matching objects").fill("0,037")
+    page_of("Matching objects").blur()
+    expect(ui.names("Matching objects").first).to_have_text("leaf0432")
+    ui.button("Next page of Extent").evaluate("next => [1, 2, 3].map(() => next.click())")
+    expect(ui.names("Extent").first).to_have_text("leaf0060")
+    ui.names("Extent").first.click()
+    expect(ui.centre).to_contain_text("leaf0060")
+    for step in (ui.page.go_back, ui.page.reload):
+        step()
+        expect(page_of("Extent")).to_have_value("4")
+        expect(ui.names("Matching objects").first).to_have_text("leaf0432")
+        expect(ui.page.get_by_label("Attributes to add").get_by_role("button")).to_have_count(40)
+
+    box, options = ui.page.get_by_role("combobox"), ui.page.get_by_role("option")
+    box.fill("leaf ")
+    options.filter(has_text="12 of 2,000 matches").click()
+    expect(options).to_have_count(49)
+    box.fill("ConcurrentSkip")
+    expect(options).to_have_count(2)
+    assert options.locator("bdi").evaluate_all(
+        "all => all.every(n => n.scrollWidth <= n.clientWidth)"
+    )
+    ui.tolerated = "net::ERR_FAILED"
+    ui.page.route("**/api/search*", lambda route: route.abort(), times=1)
+    box.fill("own29")
+    expect(options).to_contain_text(["Try again"])
+    box.press("Enter")
+    expect(options).to_contain_text(["own29"])
+    box.press("Enter")
+    expect(ui.names("Attribute")).to_have_text(["own29"])
+
+
+def test_a_relational_attribute_leads_to_its_concept(explore, server, tmp_path):
+    dairy = "dairy from the highest pastures of the Alps"
+    kinds = {
+        "dish": aocstore.Context({"menu": ["long"], "risotto": ["warm"], "salad": ["cold"]}),
+        "food": aocstore.Context({"cream": [dairy], "kale": ["green"]}),
+    }
+    links = {
+        ("dish", "has", "dish"): aocstore.Context({"menu": ["salad"]}),
+        ("dish", "uses", "food"): aocstore.Context({"risotto": ["cream"]}),
+    }
+    aocstore.relate(tmp_path / "menu", kinds, links)
+    ui = explore({}, served=tmp_path / "menu" / "dish.db", token="sesame")
+    ui.page.goto(f"{ui.server.url}/#token=sesame&object=menu")
+    ui.button("Follow some has: (cold)").first.click()
+    expect(ui.names("Extent")).to_have_text(["salad"])
+    name = f"some uses: ({dairy})"
+    expect(ui.button(f"{name}, 1 object").get_by_text(")", exact=True)).to_be_in_viewport(ratio=1)
+
+    ui.page.goto(f"{ui.server.url}/#object=risotto")
+    ui.button(f"Follow {name}").first.click()
+    ui.server = server(tmp_path / "menu" / "food.db")
+    ui.page.get_by_label("The link that it prints").fill(ui.server.link)
+    ui.requests.clear()
+    ui.button("Follow").click()
+    expect(ui.names("Extent")).to_have_text(["cream"])

@@ -54,6 +54,28 @@ def test_stalled_clients_are_cut_off(server, zoo):
             raise AssertionError("the listener keeps its place")
 
 
+def test_an_abandoned_or_cancelled_write_is_dropped(server, zoo):
+    served = server(zoo.path)
+    client = served.client
+
+    def remove(name):
+        return client.delete(f"/api/objects/{name}", headers={"Write-Id": name}).status_code
+
+    def cancel(name):
+        return client.post("/api/cancel", params={"id": name}).json()["cancelled"]
+
+    with ThreadPoolExecutor(1) as pool:
+        with zoo.transaction():
+            with sent(served, "DELETE /api/objects/owl"):
+                sleep(0.1)
+            waiting = pool.submit(remove, "bat")
+            assert cancel("bat")
+        assert waiting.result() == 409
+    assert (remove("duck"), cancel("duck")) == (200, False)
+    assert [name in zoo for name in ("owl", "bat", "duck")] == [True, True, False]
+    assert client.delete("/api/objects/owl", headers={"Service-Id": "old"}).status_code == 410
+
+
 def test_a_busy_or_damaged_store_gives_503_and_the_service_goes_on(server, zoo):
     client = server(zoo.path, WAIT_SECONDS=0.5).client
     with zoo.transaction(), ThreadPoolExecutor(4) as pool:

@@ -53,7 +53,9 @@ function tab({ name, label }, isCurrent) {
 }
 
 async function refreshAll() {
-  store = Object.assign({}, ...(await Promise.all([get("service"), get("info"), get("contents")])));
+  const fresh = Object.assign({}, ...(await Promise.all([get("service"), get("info"), get("contents")])));
+  await Promise.all(VIEWS.map((view) => view.suits(fresh) && view.prepare?.(fresh)));
+  store = fresh;
   const totals = ["object", "attribute", "concept"].map((noun) => count(store[`${noun}s`], noun));
   byId("totals").textContent = [...totals, `revision ${store.revision}`].join(" · ");
   byId("store-name").textContent = store.name;

@@ -82,6 +82,8 @@ export async function send(method, path, body, signal) {
   }
 }
 
+export const edit = (one, signal) => send("POST", "edits", { edits: [one] }, signal);
+
 /** Only the server knows whether the commit has begun. If it is silent, hanging up also drops a write that waits. */
 async function withdraw(id, connection) {
   try {

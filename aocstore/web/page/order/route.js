@@ -17,12 +17,11 @@ const valuesOf = (names) => Object.fromEntries(names.map((name) => [name, addres
  */
 export function currentRoute() {
   const [fields, whole] = [address.fields(), address.whole];
-  if (fields.has("view") && fields.get("view") !== "order") return { ...NOWHERE, has: hasIn(fields) };
+  const has = [...new Set(fields.getAll("has"))].filter(Boolean);
   const names = { object: fields.get("object") || null, attribute: fields.get("attribute") || null };
-  return { concept: whole("concept"), ...names, has: hasIn(fields), up: whole("up") ?? 0, down: whole("down") ?? 0, pages: valuesOf(LIST_FIELDS) };
+  return { concept: whole("concept"), ...names, has, up: whole("up") ?? 0, down: whole("down") ?? 0, pages: valuesOf(LIST_FIELDS) };
 }
 
-const hasIn = (fields) => [...new Set(fields.getAll("has"))].filter(Boolean);
 const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
 /** Tell whether two routes differ in no more than their pages. */

@@ -5,7 +5,7 @@ import { get, lookUp } from "../client/api.js";
 import { loadDetails, showConcept, showOverview, showSelection, showUnknown } from "./panels/details.js";
 import { draw, rowSize } from "./diagram/diagram.js";
 import { byId, notify } from "../dom.js";
-import { offerEditing } from "./panels/editing.js";
+import { loadScales, offerEditing } from "./panels/editing.js";
 import { featuring } from "./panels/names.js";
 import { loadNarrowing, showNarrowing } from "./panels/narrowing.js";
 import { currentRoute, go, NOWHERE, record, samePlace } from "./route.js";
@@ -126,4 +126,4 @@ for (const skip of byId("skips").children) skip.addEventListener("click", () => 
 byId("home").addEventListener("click", () => go({ has: [] }));
 byId("add").addEventListener("click", () => offerEditing(null));
 
-export default { name: "order", label: "Order", suits: () => true, load, onChange, onReset };
+export default { name: "order", label: "Order", suits: () => true, prepare: loadScales, load, onChange, onReset };

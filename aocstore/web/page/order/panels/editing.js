@@ -1,6 +1,6 @@
 // The dialogs that add, edit and remove objects. The diagram learns of an edit from the stream of changes.
 
-import { get, lookUp, send } from "../../client/api.js";
+import { edit, get, lookUp, send } from "../../client/api.js";
 import { labelled, openDialog } from "../../dialog.js";
 import { count, element, notify, report } from "../../dom.js";
 import { takenOver } from "../../hooks.js";
@@ -10,10 +10,16 @@ import { wholeName } from "./text.js";
 const hasBreak = (text) => /[\r\n]/.test(text);
 const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
-export const offerEditing = (name) => offer("editObject", name, edit).catch(report);
-export const offerRemoval = (name) => offer("removeObject", name, remove).catch(report);
+export const offerEditing = (name) => offer("editObject", name, openForm).catch(report);
+export const offerRemoval = (name) => offer("removeObject", name, confirmRemoval).catch(report);
 
+let scales = [];
 let isOpening = false;
+
+/** With the scales at hand, the form for a new object opens before the next key is pressed. */
+export async function loadScales() {
+  ({ scales } = await get("scales"));
+}
 
 /** Opening may need the server, and a second click meanwhile must not bring a second dialog. */
 async function offer(hook, name, open) {
@@ -26,14 +32,14 @@ async function offer(hook, name, open) {
   }
 }
 
-function remove(name) {
+function confirmRemoval(name) {
   openDialog({
     title: ["Remove ", wholeName("object", name), "?"],
     content: element("p", {}, "Its attributes and data leave the store with it. This cannot be undone."),
     action: "Remove",
     danger: true,
     act: async (_, signal) => {
-      await send("POST", "edits", { edits: [{ op: "remove_object", object: name }] }, signal);
+      await edit({ op: "remove_object", object: name }, signal);
       notify(`Removed ${name}.`);
     },
     explain: (error) => (error.status === 404 ? `${name} is no longer in the store.` : inWords(error)),
@@ -41,11 +47,11 @@ function remove(name) {
 }
 
 /** Offer the form for an object, or for a new one if `name` is null. */
-async function edit(name) {
-  const [{ scales }, old] = await Promise.all([get("scales"), name === null ? null : lookUp("object", name)]);
+async function openForm(name) {
+  const old = name === null ? null : await lookUp("object", name);
   if (name !== null && !old) return notify(`${name} is no longer in the store.`);
   const nameField = element("input", { autocomplete: "off", spellcheck: "false", required: true });
-  const values = valueFields(scales, old?.values ?? {});
+  const values = valueFields(old?.values ?? {});
   const plain = attributeField(scales.length > 0, old ? (old.plain ?? old.attributes) : scales.length ? [] : currentRoute().has);
   const data = element("textarea", { class: "code", rows: old?.data ? 7 : 2, spellcheck: "false" }, old?.data ?? "");
   const chosenName = () => name ?? nameField.value.trim();
@@ -73,7 +79,7 @@ async function edit(name) {
 }
 
 /** A field for each scaled column. `read` gives the row, or null if no field was changed. */
-function valueFields(scales, present) {
+function valueFields(present) {
   const fields = scales.map(({ column, kind }) => {
     const value = Object.hasOwn(present, column) ? present[column] : "";
     const input = hasBreak(value) ? element("textarea", {}, value) : element("input", { value, autocomplete: "off", spellcheck: "false" });

@@ -2,7 +2,7 @@
 
 import { get } from "../../client/api.js";
 import { focusDiagram } from "../diagram/diagram.js";
-import { byId, element, pause } from "../../dom.js";
+import { byId, element, number, pause } from "../../dom.js";
 import { go } from "../route.js";
 import { wholeName } from "./text.js";
 
@@ -21,17 +21,17 @@ async function search(limit = FIRST_MATCHES, first = 0) {
   results = [];
   await pause(TYPING_MILLISECONDS);
   if (typed !== input.value) return;
-  const { results: found = [], failure } = text ? await get("search", { q: text, limit: limit + 1 }).catch((failure) => ({ failure })) : {};
+  const { results: found = [], total, failure } = text ? await get("search", { q: typed, limit }).catch((failure) => ({ failure })) : {};
   if (typed !== input.value) return;
-  results = found.slice(0, limit);
+  results = found;
   const option = (index, ...content) => element("li", { id: `result-${index}`, role: "option", onclick: () => choose(index) }, ...content);
   const remark = (words) => element("li", { role: "option", "aria-disabled": "true", class: "quiet" }, words);
   const options = results.map(({ kind, name }, index) => option(index, wholeName(kind, name), element("small", { class: kind }, kind)));
   const offer = (words, more) => options.push(option(results.push({ more }) - 1, element("span", { class: "link" }, words)));
   if (failure) offer(`${failure.message} Try again`, () => search(limit));
-  else if (!found.length) options.push(remark("No name matches."));
-  else if (found.length > limit && limit < MOST_MATCHES) offer("More matches", () => search(limit * 4, limit));
-  else if (found.length > limit) options.push(remark("More names match. Type more of one."));
+  else if (!total) options.push(remark("No name matches."));
+  else if (total > limit && limit < MOST_MATCHES) offer(`${limit} of ${number(total)} matches. Show more`, () => search(limit * 4, limit));
+  else if (total > limit) options.push(remark(`${limit} of ${number(total)} matches. Add a word.`));
   list.replaceChildren(...options);
   open(text !== "" && document.activeElement === input);
   activate(first);
