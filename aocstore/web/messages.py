@@ -96,6 +96,7 @@ class Route(APIRoute):
         handler, parameters = super().get_route_handler(), self.dependant.query_params
         is_list = {one.name: one.field_info.annotation == list[str] for one in parameters}
         taken = ", ".join(map(repr, is_list)) or "no query parameters"
+        takes_body = "requestBody" in (self.openapi_extra or {})
 
         async def handle(request: Request) -> Response:
             for name in request.query_params:
@@ -107,7 +108,7 @@ class Route(APIRoute):
                 if len(request.headers.getlist(name)) > 1:
                     raise InputError(f"the header '{name}' is given twice; it takes one value")
             has_body = "content-length" in request.headers or "transfer-encoding" in request.headers
-            if has_body and not self.dependant.request_param_name and await _receive(request):
+            if has_body and not takes_body and await _receive(request):
                 raise InputError(f"unexpected body; this route takes {taken}")
             return await handler(request)
 
