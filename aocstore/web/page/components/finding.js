@@ -45,6 +45,7 @@ function chosen(search) {
     search.tag.map((term) => drop(dropping(search, "tag", term), term, "tag", `the tag ${term}`)),
     search.leased && drop(toSearch({ ...search, leased: false }), "with a lease", "tag", "with a lease"),
     providers && link(providers, ["What breaks without ", nameText(search.provides[0]), "?"], { class: "option" }),
+    element("button", { class: "option shortcut", "data-key": "narrow", onclick: () => termFilter(fields().get("term")).focus() }, "Narrow"),
   );
 }
 
@@ -63,7 +64,7 @@ export function matches(search, found) {
 function card({ name, version, source, provides, tags, left }) {
   const terms = (field, page) => [...page.items.map((term) => termChip(field, term)), rest(page)];
   return [
-    element("p", { class: "line" }, componentLink(name), version && element("small", {}, nameText(version)), left !== null && countdown(name, left), badge(nameText(source), "end")),
+    element("p", { class: "line" }, componentLink(name), version && !name.includes(`@${version}`) && element("small", {}, nameText(version)), left !== null && countdown(name, left), badge(nameText(source), "end")),
     provides.total + tags.total > 0 && element("p", { class: "chips" }, terms("provides", provides), terms("tag", tags)),
   ];
 }

@@ -1,7 +1,7 @@
 // Pieces of markup that several screens share.
 
 import { go, linkWith } from "../address.js";
-import { element, number } from "../dom.js";
+import { element, number, refill } from "../dom.js";
 import { pager } from "../pager.js";
 import { componentLink, link, nameText, PAGE } from "./places.js";
 
@@ -26,6 +26,20 @@ export function essentialWarning({ essential }) {
 /** One of several links, of which the one in view is marked. */
 export const option = (href, content, isCurrent) => link(href, content, { class: "option", "aria-current": isCurrent && "true" });
 
+/** Fill a panel with what `build` gives. Links to one place share a key, so they are numbered, and the focus stays on the same one. */
+export function renew(panel, build) {
+  const active = panel.contains(document.activeElement) ? document.activeElement : null;
+  const fresh = element("div", {}, build?.());
+  const seen = new Map();
+  for (const { dataset } of fresh.querySelectorAll("a[data-key]")) {
+    seen.set(dataset.key, (seen.get(dataset.key) ?? 0) + 1);
+    dataset.key += ` ${seen.get(dataset.key)}`;
+  }
+  refill(panel, ...fresh.childNodes);
+  // A filter is moved into the new content, which takes the focus from it.
+  if (active?.isConnected) active.focus({ preventScroll: true });
+}
+
 /** A titled page of a list. `field` holds the number of the page, and `row` gives an entry's content. */
 export function listing({ label, field, page, row, empty, size = PAGE, tools = null }) {
   const heading = element("h3", {}, label, " ", element("span", { class: "total" }, number(page.total)));
@@ -44,10 +58,11 @@ export function listing({ label, field, page, row, empty, size = PAGE, tools = n
  */
 export function typedField(label, linkFor, isNewPlace = () => false) {
   let timer = null;
+  let typedAt = null;
   const follow = () => {
     clearTimeout(timer);
     timer = null;
-    go(linkFor(input.value), !isNewPlace());
+    if (typedAt === location.hash) go(linkFor(input.value), !isNewPlace());
   };
   const input = element("input", {
     type: "search",
@@ -58,16 +73,13 @@ export function typedField(label, linkFor, isNewPlace = () => false) {
     spellcheck: "false",
     oninput: () => {
       clearTimeout(timer);
+      typedAt = location.hash;
       timer = setTimeout(follow, TYPING_MILLISECONDS);
     },
     onkeydown: ({ key }) => key === "Enter" && timer && follow(),
   });
-  addEventListener("popstate", () => {
-    clearTimeout(timer);
-    timer = null;
-  });
   return (text) => {
-    if (!timer && input.value !== (text ?? "")) input.value = text ?? "";
+    if (!(timer && typedAt === location.hash) && input.value !== (text ?? "")) input.value = text ?? "";
     return input;
   };
 }

@@ -7,7 +7,7 @@ import { ask, forget, keepWhile, unknownName } from "./answers.js";
 import { loadFinding } from "./finding.js";
 import { loadImpact } from "./impact.js";
 import { followLive, livePanel, resetLive } from "./live.js";
-import { badge, option, typedField } from "./parts.js";
+import { badge, option, renew, typedField } from "./parts.js";
 import { isInView, place, searchInView, toSearch } from "./places.js";
 import { loadProfile } from "./profile.js";
 import { offerRegistration } from "./registering.js";
@@ -42,18 +42,15 @@ async function load(store) {
   const [shown, unmet] = await Promise.all([(SCREENS[field] ?? loadFinding)(fields().get(field)), ask("check", { limit: 0 })]);
   return () => {
     const isElsewhere = screen.dataset.title !== shown.title;
-    const active = document.activeElement;
-    const hadFocus = screen.contains(active) || side.contains(active);
+    const hadFocus = Boolean(document.activeElement?.closest("#components > .panel"));
     searchField(fields().get("q"));
     refill(
       links,
       option(place(), "All components", !field && toSearch(searchInView()) === place()),
       option(place({ unmet: 1 }), ["Unmet requirements ", badge(number(unmet.total), unmet.total ? "bad" : "")], field === "unmet"),
     );
-    refill(screen, shown.content());
-    refill(side, shown.side?.());
-    // A filter is moved into the new content, which takes the focus from it.
-    if (hadFocus && active.isConnected) active.focus({ preventScroll: true });
+    renew(screen, shown.content);
+    renew(side, shown.side);
     screen.dataset.title = shown.title;
     if (isElsewhere) {
       screen.scrollTop = 0;
