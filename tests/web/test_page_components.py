@@ -101,6 +101,11 @@ def test_components_are_registered_edited_and_removed_with_a_warning(explore):
     dialog.get_by_label("Tags").fill("new")
     ui.button("Save").click()
     expect(link(ui, "new")).to_be_visible()
+    ui.button("Edit").click()
+    directory.register(*directory.component("plainmail"), ttl=700)
+    ui.button("Save").click()
+    expect(dialog.get_by_role("alert")).to_contain_text("changed while this form was open")
+    ui.button("Cancel").click()
     expect(page.get_by_role("timer")).to_be_visible()
     requires = [["libc", "musl"], "libtls (^1 || ^2)"]
     assert directory.component("plainmail")[1:6] == (
@@ -111,7 +116,8 @@ def test_components_are_registered_edited_and_removed_with_a_warning(explore):
         {"id": 2**70},
     )
 
-    ui.button("Remove").click()
+    link(ui, "Show in the order").click()
+    ui.button("Remove plainmail from the store").click()
     expect(dialog).to_contain_text("1 component would break: 1 directly.webmail")
     directory.register("pager", requires=["webmail"])
     dialog.get_by_role("button", name="Remove").click()
@@ -120,6 +126,10 @@ def test_components_are_registered_edited_and_removed_with_a_warning(explore):
     dialog.get_by_role("button", name="Remove").click()
     expect(dialog).to_have_count(0)
     assert "plainmail" not in directory.find()
+
+    ui.button("Add object").click()
+    ui.button("Add a plain object instead").click()
+    expect(dialog.get_by_role("heading")).to_have_text("Add an object")
 
 
 def test_arrivals_and_expiries_show_live_to_a_reader(explore):

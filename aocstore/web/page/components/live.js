@@ -19,36 +19,38 @@ let since = null;
 let entries = [];
 let leases = 0;
 let timer;
-let latest = 0;
+let isAsking = false;
+let isDue = false;
 
-/** Start anew, as after changes that were missed or on another store. */
-export function resetLive() {
-  [since, entries] = [null, []];
-}
-
-/** Catch up now, and go on while leases run. `onLapse` hears of an expiry that made no revision. */
-export async function followLive(onLapse) {
+/**
+ * Catch up now, the first time from the revision `start`, and go on while leases run.
+ * `onLapse` hears of an expiry that made no revision.
+ */
+export async function followLive(onLapse, start = null) {
+  since ??= start;
   clearTimeout(timer);
-  if (!isInView()) return;
-  const call = ++latest;
   markFresh();
+  // After a large import the answer is slow, so the calls that come meanwhile share one more.
+  isDue = isAsking;
+  if (isAsking || !isInView()) return;
+  isAsking = true;
   const name = leasesInView();
-  const pulse = document.hidden ? null : await get("directory/pulse", { name, since: since ?? [], limit: LISTED }).catch(restartIfStale);
-  if (call !== latest) return;
+  const pulse = document.hidden ? null : await get("directory/pulse", { name, since: since ?? [], limit: LISTED }).catch(restartIfPruned);
+  isAsking = false;
   if (pulse) {
     const hasLapsed = pulse.revision === since && pulse.leases < leases;
-    const isNews = note(pulse.items) || pulse.leases !== leases || since === null;
+    const isNews = note(pulse.items) || pulse.leases !== leases;
     [since, leases] = [pulse.revision, pulse.leases];
     showLeases(name, pulse.left);
     if (isNews) showEntries();
     markFresh();
-    if (hasLapsed) return onLapse();
+    if (hasLapsed) onLapse();
   }
-  if (!pulse || leases || entries.some(isFresh)) timer = setTimeout(followLive, BEAT_MILLISECONDS, onLapse);
+  if (isDue || !pulse || leases || entries.some(isFresh)) timer = setTimeout(followLive, isDue ? 0 : BEAT_MILLISECONDS, onLapse);
 }
 
-function restartIfStale(error) {
-  if (error.status === 409 || error.status === 422) resetLive();
+function restartIfPruned(error) {
+  if (error.status === 409) since = null;
 }
 
 /** Add updates to the list, and tell whether any was new. A read-only server repeats that a lease has ended. */

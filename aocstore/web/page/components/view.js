@@ -6,7 +6,7 @@ import { byId, element, nextEvent, number, refill } from "../dom.js";
 import { ask, forget, keepWhile, unknownName } from "./answers.js";
 import { loadFinding } from "./finding.js";
 import { loadImpact } from "./impact.js";
-import { followLive, livePanel, resetLive } from "./live.js";
+import { followLive, livePanel } from "./live.js";
 import { badge, option, renew, typedField } from "./parts.js";
 import { isInView, place, searchInView, toSearch } from "./places.js";
 import { loadProfile } from "./profile.js";
@@ -56,7 +56,7 @@ async function load(store) {
       screen.scrollTop = 0;
       if (hadFocus) screen.querySelector("h2").focus();
     }
-    followLive(reload);
+    followLive(reload, store.revision);
     return shown.title;
   };
 }
@@ -98,7 +98,6 @@ export default {
   // A registry may be empty for a while, which should not move its reader elsewhere.
   suits: (store) => store.components || isInView(),
   load,
-  onReset: resetLive,
   removeObject,
   editObject,
 };
