@@ -8,11 +8,11 @@ import sqlalchemy as sa
 
 from aocstore.classes.languages import listing
 from aocstore.classes.languages.codebase import language_of
-from aocstore.classes.languages.projects import settings_at
-from aocstore.classes.languages.reading import Reader, Skipped, checked_roots, doubts_in
+from aocstore.classes.languages.projects import line_widths, settings_at
+from aocstore.classes.languages.reading import Reader, Skipped, checked_roots, doubts_in, with_width
 from aocstore.classes.languages.records import read_classes
 from aocstore.classes.model.facts import SourceFile
-from aocstore.classes.model.language import Scope, ancestors
+from aocstore.classes.model.language import Scope, ancestors, parent
 from aocstore.classes.storage import folders, scans
 from aocstore.classes.storage.scans import Sources
 from aocstore.errors import InputError
@@ -70,6 +70,8 @@ def scan(
         }
         reader = Reader(old)
         found = reader.read(files, Scope([start], given, frozenset(tops)))
+        width = line_widths()
+        found = {name: with_width(s, width(parent(s.location))) for name, s in found.items()}
         new = _not_replaced(outside, found, start) | found
         if not report.files and len(outside) == len(old):
             refusals = filter(None, (language_of(file).refusal() for file in files))

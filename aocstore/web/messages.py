@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine
-from typing import Annotated, Any, Generic, TypeVar, get_type_hints
+from typing import Annotated, Any, Generic, TypeVar, get_origin, get_type_hints
 
 import orjson
 from anyio import from_thread
@@ -94,7 +94,7 @@ class Route(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         """Put the checks before FastAPI's own handler."""
         handler, parameters = super().get_route_handler(), self.dependant.query_params
-        is_list = {one.name: one.field_info.annotation == list[str] for one in parameters}
+        is_list = {one.name: get_origin(one.field_info.annotation) is list for one in parameters}
         taken = ", ".join(map(repr, is_list)) or "no query parameters"
         takes_body = "requestBody" in (self.openapi_extra or {})
 

@@ -1,14 +1,22 @@
 """Finds the project that a path belongs to, and reads `[tool.aocstore]` in its pyproject.toml."""
 
 import os
+import re
 import tomllib
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from aocstore.classes.model.language import parent
 from aocstore.errors import InputError
 from aocstore.support.validation import quoted
 
 PYPROJECT = "pyproject.toml"
+_FORMATTERS = (".ruff.toml", "ruff.toml", PYPROJECT, ".flake8", "setup.cfg", "tox.ini")
+_WIDTH = re.compile(rb"^(?:max[-_])?line[-_]length\s*=\s*(\d{2,3})\b", re.MULTILINE)
+_FORMATTERS_WIDTH = 88
 _LIST = "a list of strings"
 _KEYS = {
     "baseline": "a string",
@@ -55,6 +63,23 @@ def settings_at(path: Path) -> Settings:
         if not nearest and (file.is_file() or (folder / "setup.py").is_file()):
             nearest = None if (folder / "__init__.py").exists() else folder
     return Settings(nearest)
+
+
+def line_widths() -> Callable[[str], int | None]:
+    """Return a function that gives a folder's limit for lines, by its formatter or linter."""
+
+    @cache
+    def width(folder: str) -> int | None:
+        for name in _FORMATTERS:
+            with suppress(OSError):
+                text = Path(f"{folder}/{name}").read_bytes()
+                if found := _WIDTH.search(text):
+                    return int(found[1])
+                if b"[tool.ruff" in text or b"[tool.black" in text or "ruff" in name:
+                    return _FORMATTERS_WIDTH
+        return width(parent(folder)) if "/" in folder else None
+
+    return width
 
 
 def _settings(file: Path, table: object) -> Settings:

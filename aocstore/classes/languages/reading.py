@@ -68,8 +68,17 @@ def edited(
         place = Place(root, near.module.get("doubt", ""), near.module.get("guess", ""))
         path = location[len(root) + 1 :]
         source = SourceFile(path, near.folder, content_digest(content), _facts(path, content))
-        result[path] = _placed(source, place)
+        result[path] = with_width(_placed(source, place), near.module.get("width"))
     return result
+
+
+def with_width(source: SourceFile, width: int | None) -> SourceFile:
+    """Record the limit for lines, so that a rewrite needs no files but the scanned ones."""
+    facts = source.module.copy()
+    facts.pop("width", None)
+    if width:
+        facts["width"] = width
+    return source._replace(module=facts)
 
 
 def _nearest(known: Mapping[str, SourceFile], location: str) -> SourceFile:

@@ -164,6 +164,8 @@ class Module(TypedDict):
     """Whether its head says that a tool wrote it."""
     ignored: NotRequired[bool]
     """Whether git ignored it at the last scan."""
+    width: NotRequired[int]
+    """The limit for its lines that a formatter or linter had at the last scan."""
     foreign: NotRequired[bool]
     error: NotRequired[str]
     """Why the file was skipped."""

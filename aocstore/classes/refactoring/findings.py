@@ -56,12 +56,26 @@ def suggest(
     `files` those with a copy in a file that matches one of these globs or absolute paths.
     """
     check_store(store)
+    with store.snapshot():
+        hierarchy, proposed = proposals(store, min_score, exclude)
+        return selected(store, hierarchy, proposed, since, safe=safe, kinds=kinds, files=files)
+
+
+def selected(
+    store: Store,
+    hierarchy: Codebase,
+    proposed: Iterable[Proposal],
+    since: int | None,
+    *,
+    safe: bool,
+    kinds: Iterable[str],
+    files: Iterable[str],
+) -> list[Finding]:
+    """Keep the findings that pass the filters of `suggest`."""
     kinds = listed(kinds, "kind") or KINDS
     if unknown := [kind for kind in kinds if kind not in KINDS]:
         raise InputError(f"expected a kind among {', '.join(KINDS)}, not {quoted(unknown[0])}")
-    with store.snapshot():
-        hierarchy, proposed = proposals(store, min_score, exclude)
-        baseline = None if since is None else _baseline(store, since, hierarchy)
+    baseline = None if since is None else _baseline(store, since, hierarchy)
     touches = _touches(hierarchy, listed(files, "glob"))
     found = [
         finding

@@ -1,6 +1,7 @@
 """Draws the classes of a finding as they are, beside how they would be."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from aocstore.classes.model.hierarchy import ClassNode, Hierarchy
 from aocstore.classes.refactoring.findings import find
@@ -23,6 +24,29 @@ _NEW, _COPY_FILL, _HOME_FILL = "#2b7a3d", "#fbdcd3", "#d6efd9"
 _FONT = f'fontname="{FONT}"'
 
 
+class Box(NamedTuple):
+    """A class in a picture."""
+
+    name: str
+    members: tuple[str, ...]
+    """Those of its members that the move concerns."""
+    is_copy: bool
+    """Whether these are copies that are yet to be merged."""
+    bases: list[int]
+    """The places of its bases among the boxes."""
+    new_bases: list[int]
+    """Those of them that the move adds."""
+
+
+class Comparison(NamedTuple):
+    """The classes around a finding, before and after its move."""
+
+    before: list[Box]
+    after: list[Box]
+    left_out: int
+    """The number of copies that are not drawn."""
+
+
 @no_collections()
 def draw(
     store: Store,
@@ -41,11 +65,12 @@ def draw(
     with stored_hierarchy(store) as hierarchy:
         if not isinstance(finding, Finding):
             finding = find(store, finding, exclude)
-        graph = "\n".join(_graph(hierarchy, finding))
+        graph = "\n".join(_graph(comparison(hierarchy, finding), finding))
     graphviz.save(graph, path, format)
 
 
-def _graph(hierarchy: Hierarchy, finding: Finding) -> Iterator[str]:
+def comparison(hierarchy: Hierarchy, finding: Finding) -> Comparison:
+    """Choose what a picture of a finding shows."""
     for name in [*finding.classes, *filter(None, [finding.target])]:
         if name not in hierarchy.objects:
             raise UnknownNameError(f"the store no longer has the class {quoted(name)}")
@@ -64,29 +89,42 @@ def _graph(hierarchy: Hierarchy, finding: Finding) -> Iterator[str]:
         for node in leaving:
             proposed[node] = [home, *(today[node] if is_mixin else [])]
             added.add((node, home))
-    holders = [node for node in shown if node.name in finding.classes]
-    more = len(others) - len(leaving)
-    rest = f", without {more:,} more" if more else ""
+    holders = {node: finding.members for node in shown if node.name in finding.classes}
+    kept = {**dict.fromkeys(holders, finding.constants), home: finding.members}
+    if home in holders:
+        kept[home] += finding.constants
+
+    def boxes(bases: dict[ClassNode, list[ClassNode]], is_today: bool) -> list[Box]:
+        places = {node: place for place, node in enumerate(bases)}
+        return [
+            Box(
+                node.name,
+                (holders if is_today else kept).get(node, ()),
+                is_today and node in holders,
+                [places[base] for base in above],
+                [places[base] for base in above if not is_today and (node, base) in added],
+            )
+            for node, above in bases.items()
+        ]
+
+    return Comparison(boxes(today, True), boxes(proposed, False), len(others) - len(leaving))
+
+
+def _graph(sides: Comparison, finding: Finding) -> Iterator[str]:
+    rest = f", without {sides.left_out:,} more" if sides.left_out else ""
     verdict = "safe" if finding.safe else "blocked"
 
     yield f'digraph classes {{ graph [{_FONT}, fontsize=13, color="{LINE}", bgcolor=white]'
     yield f'node [shape=plain, {_FONT}, fontsize=11] edge [dir=back, color="{LINE}"]'
     yield "edge [arrowtail=empty]"
-    sides = [
-        (f"Today{rest}", today, dict.fromkeys(holders, _COPY_FILL)),
-        (f"Proposed: {finding.kind}, {verdict}", proposed, {home: _HOME_FILL}),
-    ]
-    for side, (title, bases, fills) in enumerate(sides):
-        ids = {node: f"n{side}_{place}" for place, node in enumerate(bases)}
+    titled = {f"Today{rest}": sides.before, f"Proposed: {finding.kind}, {verdict}": sides.after}
+    for side, (title, boxes) in enumerate(titled.items()):
         yield f'subgraph cluster{side} {{ label="{title}"; margin=14'
-        for node in bases:
-            keeps = side and node in holders and finding.constants
-            members = finding.members if node in fills else ()
-            box = _box(node, members + (finding.constants if keeps else ()), fills.get(node))
-            yield f"{ids[node]} [label={box}]"
-            for base in bases[node]:
-                style = f' [color="{_NEW}", penwidth=2]' if side and (node, base) in added else ""
-                yield f"{ids[base]} -> {ids[node]}{style}"
+        for place, box in enumerate(boxes):
+            yield f"n{side}_{place} [label={_label(box)}]"
+            for base in box.bases:
+                style = f' [color="{_NEW}", penwidth=2]' if base in box.new_bases else ""
+                yield f"n{side}_{base} -> n{side}_{place}{style}"
         yield "}"
     yield "}"
 
@@ -103,9 +141,10 @@ def _surroundings(
     return list(dict.fromkeys(shown))
 
 
-def _box(node: ClassNode, members: tuple[str, ...], fill: str | None) -> str:
-    module, _, name = node.name.rpartition(".")
-    title = f"<b>{escaped(one_line(name or node.name))}</b>"
+def _label(box: Box) -> str:
+    members, fill = box.members, _COPY_FILL if box.is_copy else _HOME_FILL
+    module, _, name = box.name.rpartition(".")
+    title = f"<b>{escaped(one_line(name or box.name))}</b>"
     if module:
         title += f'<br/><font point-size="8" color="{FAINT}">{escaped(one_line(module))}</font>'
     rows = f'<tr><td bgcolor="{PLAIN_FILL}">{title}</td></tr>'
@@ -113,8 +152,6 @@ def _box(node: ClassNode, members: tuple[str, ...], fill: str | None) -> str:
         lines = [escaped(one_line(member)) for member in members[:_MAX_MEMBERS]]
         if len(members) > _MAX_MEMBERS:
             lines.append(f"+{len(members) - _MAX_MEMBERS:,} more")
-        rows += (
-            f'<tr><td bgcolor="{fill or _HOME_FILL}" balign="left">{"<br/>".join(lines)}</td></tr>'
-        )
+        rows += f'<tr><td bgcolor="{fill}" balign="left">{"<br/>".join(lines)}</td></tr>'
     frame = f'border="1" color="{LINE}" cellborder="0" cellspacing="0" cellpadding="5"'
     return f"<<table {frame}>{rows}</table>>"

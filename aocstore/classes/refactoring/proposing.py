@@ -113,7 +113,7 @@ def safe_in_order(ranked: Iterable[Proposal]) -> list[Proposal]:
 def renewed(
     codebase: Codebase,
     dismissals: Iterable[Dismissal],
-    finding: Finding,
+    finding: Finding | Dismissal,
     exclude: Iterable[str] = (),
 ) -> Proposal | None:
     """Plan and judge a finding again for code that has changed, unless it is gone."""

@@ -5,16 +5,49 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
+from aocstore.classes.languages import listing
 from aocstore.classes.languages.codebase import Codebase
 from aocstore.classes.languages.reading import content_digest, edited
-from aocstore.classes.model.edits import Contents
+from aocstore.classes.model.edits import Contents, Rewrite
 from aocstore.classes.model.moves import Move
 from aocstore.classes.rewriting import journal
 from aocstore.classes.rewriting.patches import FileChange
 from aocstore.classes.storage.scans import Sources
 from aocstore.errors import InputError
 from aocstore.support.gc_pause import no_collections
+
+Staleness = Literal["changed", "gone", "unreadable"]
+
+
+def present_contents(sources: Sources) -> tuple[Contents, dict[str, Staleness]]:
+    """Read the scanned files that are as the scan saw them, and tell what became of the others."""
+    contents: Contents = {}
+    stale: dict[str, Staleness] = {}
+    for path, source in sources.items():
+        if source.module.keys() & {"foreign", "error"}:
+            continue
+        try:
+            content = listing.read(Path(source.location))
+        except (FileNotFoundError, NotADirectoryError):
+            stale[path] = "gone"
+        except OSError:
+            stale[path] = "unreadable"
+        else:
+            if content_digest(content) == source.digest:
+                contents[path] = content
+            else:
+                stale[path] = "changed"
+    return contents, stale
+
+
+def rewritten(codebase: Codebase, move: Move, contents: Contents) -> Rewrite:
+    """Work out the new content of the files that a move touches."""
+    first = move.leaving[0]
+    if first.path not in contents or not first.module:
+        raise InputError(f"{first.name} was imported from records, so it has no source")
+    return codebase.rules(first).rewrite(move, contents)
 
 
 class Draft:
@@ -26,15 +59,17 @@ class Draft:
     @classmethod
     def read(cls, sources: Sources) -> "Draft":
         """Read the scanned files. None may have changed, since any can make a move unsafe."""
-        contents, identities = {}, {}
-        for path, source in sources.items():
-            if not source.module.keys() & {"foreign", "error"}:
-                file = Path(source.location)
-                content = journal.content(file)
-                if content is None or content_digest(content) != source.digest:
-                    raise journal.changed_error(file)
-                status = file.stat()
-                contents[path], identities[file] = content, (status.st_dev, status.st_ino or path)
+        contents, stale = present_contents(sources)
+        if stale:
+            path, state = next(iter(stale.items()))
+            file = Path(sources[path].location)
+            if state == "unreadable":
+                raise InputError(f"{file} has changed since the scan, or cannot be read")
+            raise journal.changed_error(file)
+        identities = {}
+        for path in contents:
+            status = (file := Path(sources[path].location)).stat()
+            identities[file] = status.st_dev, status.st_ino or path
         uses = Counter(identities.values())
         return cls(sources, contents, frozenset(f for f in identities if uses[identities[f]] > 1))
 
@@ -45,10 +80,7 @@ class Draft:
 
     def moved(self, move: Move) -> tuple["Draft", list[FileChange], str | None]:
         """Return the state after a move, the changes that lead there, and any new class."""
-        first = move.leaving[0]
-        if first.path not in self._contents or not first.module:
-            raise InputError(f"{first.name} was imported from records, so it has no source")
-        rewrite = self.codebase.rules(first).rewrite(move, self._contents)
+        rewrite = rewritten(self.codebase, move, self._contents)
         changes = [
             FileChange(Path(folder, path), self._contents.get(path), content)
             for path, folder, content in rewrite.files

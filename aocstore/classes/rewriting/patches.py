@@ -35,6 +35,11 @@ def _lines(change: FileChange, folder: Path) -> Iterator[bytes]:
     name = os.fsencode(change.path.resolve().relative_to(folder).as_posix())
     yield b"--- %s\n" % (b"/dev/null" if change.old is None else _quoted(b"a/" + name))
     yield b"+++ %s\n" % _quoted(b"b/" + name)
+    yield from hunks(change)
+
+
+def hunks(change: FileChange) -> Iterator[bytes]:
+    """Yield the lines of one file's diff, without the two that name the file."""
     # For git, only a line feed ends a line.
     old, new = BytesIO(change.old or b"").readlines(), BytesIO(change.new).readlines()
     for hunk in SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT):

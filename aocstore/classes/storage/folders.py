@@ -17,6 +17,12 @@ def remember(db: sa.Connection, path: str, exclude: Sequence[str], files: Collec
     db.execute(folder.insert(), {"path": f"{path}/", "listing": record})
 
 
+def scanned(db: sa.Connection) -> dict[str, list[str]]:
+    """Map each path that was scanned to the globs that its scan left out."""
+    rows = db.execute(folder.select().order_by("path")).all()
+    return {path[:-1] or "/": orjson.loads(record)[0] for path, record in rows}
+
+
 def added_files(db: sa.Connection, stored: Collection[str]) -> list[str]:
     """Return the source files that are new in the folders of the `stored` ones."""
     added: set[str] = set()

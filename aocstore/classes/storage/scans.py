@@ -1,7 +1,7 @@
 """Reads and writes the facts of scanned files, and keeps the store's objects in step with them."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import orjson
@@ -39,6 +39,16 @@ def read_sources(db: sa.Connection) -> Sources:
     return sources
 
 
+def fingerprint(db: sa.Connection) -> int:
+    """Hash all that was scanned. The revision will not do, as it stays when lines only move."""
+    return hash(tuple(hash(tuple(row)) for row in db.execute(schema.source.select())))
+
+
+def class_names(db: sa.Connection) -> Sequence[str]:
+    """List the store's objects that are classes."""
+    return db.scalars(sa.select(object_.c.name).filter_by(application=APPLICATION)).all()
+
+
 def stored_sources(store: Store) -> Sources:
     """Return the scanned files of a store, which must have some."""
     if not (sources := store.read_tables(read_sources)):
@@ -67,7 +77,7 @@ def replace(store: Store, db: sa.Connection, old: Sources, new: Sources) -> int:
     logger.info("Resolving names")
     hierarchy = Codebase(new.values())
     objects = hierarchy.objects
-    owned = db.scalars(sa.select(object_.c.name).filter_by(application=APPLICATION)).all()
+    owned = class_names(db)
     intents = {name: list(hierarchy.attributes(node).values()) for name, node in objects.items()}
     data = {name: {"bases": [base.name for base in node.bases]} for name, node in objects.items()}
     store.load(Context(intents, data=data))

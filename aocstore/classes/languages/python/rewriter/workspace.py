@@ -4,7 +4,6 @@ import ast
 import os
 import re
 import sys
-from contextlib import suppress
 from itertools import count, takewhile
 from pathlib import Path
 
@@ -25,9 +24,6 @@ from aocstore.classes.model.moves import Move
 from aocstore.errors import InputError
 
 _WORD_START = re.compile("(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
-_SETTINGS = (".ruff.toml", "ruff.toml", "pyproject.toml", ".flake8", "setup.cfg", "tox.ini")
-_WIDTH = re.compile(rb"^(?:max[-_])?line[-_]length\s*=\s*(\d{2,3})\b", re.MULTILINE)
-_FORMATTERS_WIDTH = 88
 _LICENCE = re.compile("copyright|licen[cs]e|public domain", re.IGNORECASE)
 
 
@@ -56,7 +52,7 @@ class Workspace:
     def source(self, module: str) -> Source:
         if module not in self._sources:
             file = self._files[module]
-            width = _configured_width(Path(file.location))
+            width = file.module.get("width")
             self._sources[module] = Source(file.path, self._contents[file.path], width)
         return self._sources[module]
 
@@ -139,18 +135,6 @@ class Workspace:
         source.insert(1, _licence(model))
         self._sources[module] = source
         return module
-
-
-def _configured_width(file: Path) -> int | None:
-    """Return the limit for lines that the nearest settings of a formatter or linter give."""
-    for settings in (folder / name for folder in file.parents for name in _SETTINGS):
-        with suppress(OSError):
-            text = settings.read_bytes()
-            if found := _WIDTH.search(text):
-                return int(found[1])
-            if b"[tool.ruff" in text or b"[tool.black" in text or "ruff" in settings.name:
-                return _FORMATTERS_WIDTH
-    return None
 
 
 def _licence(source: Source) -> str:
