@@ -1,0 +1,16 @@
+// Readable names for members, whose attributes in the store end in a digest of their definition.
+
+import { get } from "../client/api.js";
+
+const DIGESTED = /^(.+#[0-9a-f]{4})[0-9a-f]{20}$/s;
+let loaded = { state: null, labels: {} };
+
+export async function loadLabels({ instance, revision }) {
+  const state = `${instance} ${revision}`;
+  if (state !== loaded.state) loaded = { state, labels: await get("classes/members") };
+}
+
+/** The label of a member, or null. One that has left the store keeps a little of its digest. */
+export function memberLabel(attribute) {
+  return Object.hasOwn(loaded.labels, attribute) ? loaded.labels[attribute] : (DIGESTED.exec(attribute)?.[1] ?? null);
+}
