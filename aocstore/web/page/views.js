@@ -8,6 +8,7 @@
 // hooks.js lists what a view may take over from the others.
 
 import components from "./components/view.js";
+import findings from "./findings/view.js";
 import order from "./order/view.js";
 
-export const VIEWS = [order, components];
+export const VIEWS = [order, findings, components];

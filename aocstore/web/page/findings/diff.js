@@ -13,6 +13,7 @@ const STATES = { changed: "has changed", gone: "is gone", unreadable: "cannot be
 
 export const change = element("section", { "aria-label": "Diff" });
 let latest = 0;
+let loading = null;
 let shown = {};
 
 /** Show the diff for these details of a finding, or nothing. Only the latest call is shown. */
@@ -26,8 +27,11 @@ export async function showChange(details) {
     shown = { id };
     fill(element("p", { class: "quiet" }, "Reading the source…"));
   }
-  if (!id) return;
-  const preview = await get(`classes/findings/${id}/diff`).catch(({ message }) => ({ failure: message }));
+  // With one request at a time, quick typing or clicking leaves no queue at the server.
+  await loading;
+  if (!id || call !== latest) return;
+  loading = get(`classes/findings/${id}/diff`).catch(({ message }) => ({ failure: message }));
+  const preview = await loading;
   await pointerAtRest();
   if (call !== latest) return;
   const state = JSON.stringify([preview, details.commands]);
