@@ -21,10 +21,14 @@ from aocstore.support.gc_pause import no_collections
 
 
 class Definition(TypedDict):
-    """Where a class defines a member. `text` is null unless the file is as it was scanned."""
+    """Where a class defines a member. `text` is null unless the file is as it was scanned.
+
+    It starts at the line `start`, which is above `line` if there are decorators.
+    """
 
     member: str
     line: int
+    start: int
     text: str | None
 
 
@@ -69,11 +73,13 @@ def copies(analysis: Analysis, move: Move) -> list[Copy]:
     lines = {path: content.splitlines() for path, content in contents.items()}
 
     def definition(node: ClassNode, name: str) -> Definition:
-        first = node.members[name]["line"]
-        last, text = node.members[name].get("end", first), None
-        if node.module and node.path in lines:
-            text = _text(b"\n".join(lines[node.path][first - 1 : last]))
-        return Definition(member=name, line=first, text=text)
+        start = line = node.members[name]["line"]
+        last, text = node.members[name].get("end", line), None
+        if node.module and (source := lines.get(node.path)):
+            while start > 1 and source[start - 2].lstrip().startswith(b"@"):
+                start -= 1
+            text = _text(b"\n".join(source[start - 1 : last]))
+        return Definition(member=name, line=line, start=start, text=text)
 
     return [
         Copy(

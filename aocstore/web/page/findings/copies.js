@@ -25,5 +25,5 @@ function copyOf({ name, path, state, definitions }, isOpen) {
   ]);
 }
 
-const linesOf = ({ line, text }, place) =>
-  text.split("\n").map((each, row) => codeLine([line + row], each, place && !row ? "apart" : ""));
+const linesOf = ({ start, text }, place) =>
+  text.split("\n").map((each, row) => codeLine([start + row], each, place && !row ? "apart" : ""));

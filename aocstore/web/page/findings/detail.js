@@ -52,7 +52,7 @@ const dismissedNote = (reason) =>
 
 function described(details) {
   const { finding, reason, copies } = details;
-  const figures = `saves ${count(finding.lines_saved, "line")} · score ${number(finding.score)} · id ${finding.id}`;
+  const figures = `saves ${count(finding.lines_saved, "line")} · score ${number(finding.score)} · id\u00a0${finding.id}`;
   return [
     heading(firstFew(finding.members, 6), dismissalButton(finding, reason !== null)),
     element("p", { class: "quiet" }, verdictBadge(finding), badge(KINDS[finding.kind]), figures),

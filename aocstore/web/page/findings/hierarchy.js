@@ -46,7 +46,7 @@ function measured(box, isNew) {
   if (box.members.length > members.length) members.push(`+${number(box.members.length - members.length)} more`);
   const lines = [
     { text: name, kind: "name", y: 17 },
-    { text: module.length > MOST_LETTERS ? `…${module.slice(-MOST_LETTERS)}` : module, kind: "module", y: 32 },
+    { text: module.length > MOST_LETTERS ? `…${module.slice(-MOST_LETTERS).replace(/^[^.]*\./, "")}` : module, kind: "module", y: 32 },
     ...members.map((text, row) => ({ text, kind: "member", y: HEAD + LINE * (row + 1) })),
   ];
   const widths = lines.map(({ text, kind }) => Object.assign(ruler, { font: FONTS[kind] }).measureText(text).width);
@@ -74,11 +74,11 @@ function drawn({ name, x, y, width, height, lines, is_copy, isNew }) {
 function edge(box, base, isNew) {
   const [from, to] = [box.x + box.width / 2, base.x + base.width / 2];
   const tip = base.y + base.height;
-  const middle = (box.y + tip + ARROW) / 2;
+  const middle = (box.y + base.floor + ARROW) / 2;
   return shape(
     "g",
     { class: isNew ? "arrow new" : "arrow" },
-    shape("path", { d: `M${from} ${box.y}C${from} ${middle} ${to} ${middle} ${to} ${tip + ARROW}` }),
+    shape("path", { d: `M${from} ${box.y}C${from} ${middle} ${to} ${middle} ${to} ${base.floor + ARROW}V${tip + ARROW}` }),
     shape("polygon", { points: `${to},${tip} ${to + 5},${tip + ARROW} ${to - 5},${tip + ARROW}` }),
   );
 }

@@ -2,7 +2,7 @@
 
 const GAP = { x: 14, y: 38 };
 
-/** Give each box, which has a `width`, a `height` and `bases`, its `x` and `y`. Returns the size of them all. */
+/** Give each box, which has a `width`, a `height` and `bases`, its `x`, `y` and the `floor` of its row. Returns the whole size. */
 export function arrange(boxes) {
   const children = new Map(boxes.map((box, place) => [box, boxes.filter(({ bases }) => bases.includes(place))]));
   const levels = new Map(boxes.map((box) => [box, 0]));
@@ -28,8 +28,9 @@ export function arrange(boxes) {
   const left = Math.min(...boxes.map(({ x }) => x));
   let top = 0;
   for (const row of rows.toReversed()) {
-    for (const box of row) [box.x, box.y] = [box.x - left, top];
-    top += Math.max(...row.map(({ height }) => height)) + GAP.y;
+    const floor = top + Math.max(...row.map(({ height }) => height));
+    for (const box of row) Object.assign(box, { x: box.x - left, y: top, floor });
+    top = floor + GAP.y;
   }
   return { width: Math.max(...boxes.map(({ x, width }) => x + width)), height: top - GAP.y };
 }
