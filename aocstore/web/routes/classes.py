@@ -209,9 +209,9 @@ def add_routes(api: APIRouter, service: Service) -> None:
         return await write_body(service, if_match, request, edit_of)
 
     @api.delete("/api/classes/dismissals/{id}", **writing())
-    async def restore(id: str, if_match: IfMatch = None) -> Response:
+    async def restore(id: str, request: Request, if_match: IfMatch = None) -> Response:
         """Report a dismissed finding again."""
-        return await write(service, if_match, lambda writer: classes.restore(writer, id))
+        return await write(service, if_match, request, lambda writer: classes.restore(writer, id))
 
 
 def _mentions(found: classes.Finding | classes.Dismissal, text: str, places: Iterable[str]) -> bool:

@@ -3,11 +3,10 @@
 import { get } from "../client/api.js";
 
 const DIGESTED = /^(.+#[0-9a-f]{4})[0-9a-f]{20}$/s;
-let loaded = { state: null, labels: {} };
+let loaded = { revision: null, labels: {} };
 
-export async function loadLabels({ instance, revision }) {
-  const state = `${instance} ${revision}`;
-  if (state !== loaded.state) loaded = { state, labels: await get("classes/members") };
+export async function loadLabels({ revision }) {
+  if (revision !== loaded.revision) loaded = { revision, labels: await get("classes/members") };
 }
 
 /** The label of a member, or null. One that has left the store keeps a little of its digest. */
