@@ -28,6 +28,11 @@ class Explorer:
         expect(self.page.locator("#totals")).to_contain_text(f"revision {self.store.revision}")
         expect(self.page.locator("[aria-busy=true]")).to_have_count(0)
 
+    def visit(self, fields):
+        """Follow a link to these fields of the address, and wait until they are shown."""
+        self.page.evaluate("fields => { location.hash = fields }", fields)
+        self.settle()
+
     def search(self, name):
         self.page.get_by_role("combobox").fill(name)
         self.page.keyboard.press("Enter")

@@ -10,5 +10,6 @@
 import components from "./components/view.js";
 import findings from "./findings/view.js";
 import order from "./order/view.js";
+import rules from "./rules/view.js";
 
-export const VIEWS = [order, findings, components];
+export const VIEWS = [order, findings, components, rules];

@@ -2,22 +2,26 @@
 
 import { freshness } from "../panels/activity.js";
 import { byId, count, element, number } from "../../dom.js";
-import { arrange } from "./layout.js";
-import { describe } from "../panels/names.js";
+import { arrange, GAP } from "./layout.js";
+import { describe, label } from "../panels/names.js";
 import { currentRoute, go } from "../route.js";
+import { offerRules } from "../../rules/entrance.js";
 import { SELECTION } from "./scene.js";
-import { frameBounds, pan, reveal } from "./viewport.js";
+import { shorten } from "./shorten.js";
+import { frameBounds, frameWidth, isShortcut, legibleWidth, pan, reveal } from "./viewport.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-const PARENTS_IN_A_SUMMARY = 50;
+const WIDTHS = { least: 110, most: 260, ofWhole: 170, padding: 26 };
+const ruler = new OffscreenCanvas(1, 1).getContext("2d");
 const layer = byId("nodes");
 let boxes = new Map();
 
 /** How many concepts a row can hold legibly. */
-export const rowSize = () => Math.min(Math.max(Math.floor(byId("viewport").clientWidth / 150), 2), 10);
+export const rowSize = () => Math.min(Math.max(Math.floor(frameWidth() / 150), 2), 10);
 
 /** Draw a scene. A box that was there before keeps its element, so it glides and keeps the focus. */
 export function draw(scene, moved) {
+  offerRules(scene.centre === SELECTION ? null : scene.centre);
   const hadKeyboard = layer.contains(document.activeElement);
   const before = boxes;
   boxes = new Map();
@@ -29,7 +33,7 @@ export function draw(scene, moved) {
   }
   for (const [id, { button }] of before) if (!boxes.has(id)) button.remove();
   const all = [...boxes.values()];
-  const edges = measureAndArrange(all, scene.whole ? null : scene.centre);
+  const edges = measureAndArrange(all, scene);
   for (const { id, button, x, y, width, height } of all) {
     button.classList.toggle("gliding", before.has(id));
     button.style.translate = `${Math.round(x - width / 2)}px ${Math.round(y - height / 2)}px`;
@@ -40,8 +44,8 @@ export function draw(scene, moved) {
   const reach = (pick, sign, middle, size) => pick(...all.map((box) => box[middle] + (sign * box[size]) / 2));
   const [left, right] = [reach(Math.min, -1, "x", "width"), reach(Math.max, 1, "x", "width")];
   const [top, bottom] = [reach(Math.min, -1, "y", "height"), reach(Math.max, 1, "y", "height")];
-  frameBounds({ left, right, top, bottom }, moved && shifted);
   const centre = boxes.get(scene.centre);
+  frameBounds({ left, right, top, bottom, anchor: centre }, moved && shifted);
   if (moved && centre) reveal(centre);
   const held = all.find(({ button }) => button === document.activeElement);
   const entry = (moved && !held?.fold ? centre : held) ?? centre ?? held ?? all[0];
@@ -50,14 +54,41 @@ export function draw(scene, moved) {
 }
 
 /** Lay the boxes out twice. The first pass shows how crowded each row is, which limits their widths. */
-function measureAndArrange(all, centre) {
-  arrange(all.map((box) => Object.assign(box, { width: 1, height: 1 })), centre);
-  for (const { button, rank } of all) {
-    const share = byId("viewport").clientWidth / all.filter((other) => other.rank === rank).length;
-    button.style.maxWidth = `${Math.min(Math.max(share - 30, 150), 260)}px`;
-  }
+function measureAndArrange(all, { whole, centre }) {
+  const [room, origin] = [legibleWidth(), whole ? null : centre];
+  arrange(all.map((box) => Object.assign(box, { width: 1, height: 1 })), origin);
+  for (const { button } of all) button.style.maxWidth = `${WIDTHS.most}px`;
+  for (const box of all) box.width = box.button.offsetWidth;
+  const widths = all.map(({ rank }) => {
+    const row = all.filter((other) => other.rank === rank);
+    return Math.max(widestIn(row, Math.min(room, frameWidth() * 1.1)), whole ? WIDTHS.ofWhole : WIDTHS.least);
+  });
+  fitNames(all, widths);
   for (const box of all) Object.assign(box, { width: box.button.offsetWidth, height: box.button.offsetHeight });
-  return arrange(all, centre);
+  // A neighbourhood has pages instead of lines, so that a row stands for one step.
+  return arrange(all, origin, whole ? room : Infinity);
+}
+
+/** How wide a box of a row may be. What the narrow ones leave of the room is shared among the rest. */
+function widestIn(row, room) {
+  const wishes = row.map(({ width }) => width).sort((a, b) => b - a);
+  let left = room - row.length * GAP;
+  while (wishes.length && wishes.at(-1) <= left / wishes.length) left -= wishes.pop();
+  return wishes.length ? left / wishes.length : WIDTHS.most;
+}
+
+/** Limit the boxes to these widths, and cut their names to fit. */
+function fitNames(all, widths) {
+  const labels = all.flatMap(({ button }, index) => {
+    button.style.maxWidth = `${widths[index]}px`;
+    return [...button.querySelectorAll("bdi")].map((bdi) => ({ bdi, room: widths[index] - WIDTHS.padding }));
+  });
+  const names = labels.map(({ bdi, room }) => {
+    const { fontStyle, fontSize, fontFamily } = getComputedStyle(bdi);
+    const fits = (text) => Object.assign(ruler, { font: `${fontStyle} ${fontSize} ${fontFamily}` }).measureText(text).width <= room;
+    return { name: bdi.textContent, fits };
+  });
+  shorten(names).forEach((text, index) => (labels[index].bdi.textContent = text));
 }
 
 function newButton(id) {
@@ -82,14 +113,18 @@ function fillConcept(button, node, scene) {
   const band = (kind, { total, items }) => {
     const shown = items.slice(0, total > 3 ? 2 : 3);
     const rest = total > shown.length && element("small", {}, `+${number(total - shown.length)} more`);
-    return total > 0 && element("span", { class: kind }, shown.map((name) => element("bdi", {}, name)), rest);
+    return total > 0 && element("span", { class: kind }, shown.map((name) => element("bdi", {}, label(kind, name))), rest);
   };
   const bands = [band("attribute", node.own_attributes), band("object", node.own_objects)].filter(Boolean);
   button.replaceChildren(...bands);
   button.className = `node ${node.id === SELECTION ? "selection" : ""} ${freshness("concept", node.id)}`;
   button.title = describe(node);
-  button.ariaLabel = [describe(node), relation(node, scene)].filter(Boolean).join(", ");
+  button.ariaLabel = [describe(node), relation(node, scene), ...hiddenInWords(node)].filter(Boolean).join(", ");
   button.ariaCurrent = node.id === scene.centre ? "true" : null;
+}
+
+function hiddenInWords({ hidden: { parents, children } = {} }) {
+  return [parents && count(parents, "hidden parent"), children && count(children, "hidden child", "hidden children")];
 }
 
 function relation(node, { nodes, centre }) {
@@ -119,7 +154,7 @@ function drawEdges(edges, scene, fadeIn) {
     const kind = `${ids.includes(scene.centre) ? "near" : ""} ${dashed ? "dashed" : ""}`;
     return drawing("path", { d: curve(points), class: `${kind} ${freshness("edge", ids)}`, "data-ends": ids });
   });
-  const tallies = [...boxes.values()].filter(({ id }) => id !== scene.centre).flatMap((box) => hiddenEdges(box, edges));
+  const tallies = [...boxes.values()].flatMap(hiddenNeighbours);
   byId("edges").replaceChildren(...paths, ...tallies);
   if (fadeIn) byId("edges").animate({ opacity: [0, 0, 1] }, 400);
 }
@@ -135,20 +170,15 @@ function curve([first, ...rest]) {
   return `M${first.x} ${first.y}${pieces.join("")}`;
 }
 
-/** Make the small numbers at a box's corners, which count its edges that are not drawn. */
-function hiddenEdges(box, edges) {
-  const tally = (hidden, arrow, y, atLeast = false) => {
-    if (!(hidden > 0)) return [];
-    const text = drawing("text", { x: box.x + box.width / 2, y });
-    text.textContent = `${arrow}${number(hidden)}${atLeast ? "+" : ""}`;
+/** Make the small numbers at a box's corners, which count its neighbours that have no box. */
+function hiddenNeighbours({ id, hidden, x, y, width, height }) {
+  const tally = (total, arrow, baseline) => {
+    if (!total) return [];
+    const text = drawing("text", { x: x + width / 2, y: baseline, "data-of": id });
+    text.textContent = `${arrow}${number(total)}`;
     return [text];
   };
-  const drawn = (end) => edges.filter((edge) => edge[end] === box).length;
-  const cutShort = box.parentCount === undefined && box.parents.length >= PARENTS_IN_A_SUMMARY;
-  return [
-    ...tally((box.parentCount ?? box.parents.length) - drawn("child"), "↑", box.y - box.height / 2 - 4, cutShort),
-    ...tally(box.childCount - drawn("parent"), "↓", box.y + box.height / 2 + 12),
-  ];
+  return [...tally(hidden?.parents, "↑", y - height / 2 - 4), ...tally(hidden?.children, "↓", y + height / 2 + 13)];
 }
 
 function drawing(tag, attributes) {
@@ -169,7 +199,7 @@ function makeEntry(entry) {
 }
 
 function steer(event, from) {
-  if (!(event.key in ARROWS) || event.altKey || event.metaKey) return;
+  if (!(event.key in ARROWS) || !isShortcut(event)) return;
   event.preventDefault();
   const [across, down] = ARROWS[event.key];
   if (event.shiftKey) return pan(-80 * across, -80 * down);
@@ -179,5 +209,13 @@ function steer(event, from) {
   const nearest = (a, b) => apart(a) - apart(b) || gap(a, "y") - gap(b, "y") || gap(a, "x") - gap(b, "x");
   [...boxes.values()].filter(ahead).sort(nearest)[0]?.button.focus({ preventScroll: true });
 }
+
+// Until something has the focus, the arrows start from the box that Tab would reach.
+addEventListener("keydown", (event) => {
+  const entry = [...boxes.values()].find(({ button }) => button.tabIndex === 0);
+  if (!entry || event.target !== document.body) return;
+  steer(event, entry);
+  if (event.defaultPrevented && document.activeElement === document.body) focusDiagram();
+});
 
 export const focusDiagram = () => layer.querySelector('[tabindex="0"]')?.focus({ preventScroll: true });

@@ -29,7 +29,7 @@ export async function topScene(route, size) {
   if (route.down && !tops.items.length) return topScene({ down: lastPage(tops.total, size) }, size);
   addRow(scene, "down", tops, route.down, size);
   await addSecondRow(scene, tops.items, "children", size);
-  return scene;
+  return connect(scene);
 }
 
 /** A concept, one page of its parents and of its children, and some of theirs. Null if it is gone. */
@@ -38,8 +38,7 @@ export async function conceptScene(id, { up, down }, size) {
   if (!concept) return null;
   const { parents, children } = concept;
   if ((up && !parents.items.length) || (down && !children.items.length)) return conceptScene(id, { up: 0, down: 0 }, size);
-  const centre = { ...concept, parents: parents.items.map((parent) => parent.id) };
-  return surround(centre, parents, children, { up, down }, size);
+  return surround({ ...concept, parents: [] }, parents, children, { up, down }, size);
 }
 
 /** Ask where an object with the route's attributes would sit, with enough neighbours for the pages in view. */
@@ -54,11 +53,7 @@ export function selectionScene(place, route, size) {
   const parents = { total: place.parents_total, items: place.parents.slice(up, up + size) };
   const children = { total: place.children_total, items: place.children.slice(down, down + size) };
   const ids = parents.items.map(({ id }) => id);
-  // The selection stands between its children and its parents, in place of their edges.
-  children.items = children.items.map((child) => ({
-    ...child,
-    parents: child.parents.filter((id) => !ids.includes(id)),
-  }));
+  for (const child of children.items) child.parents.push(SELECTION);
   const own_attributes = { total: route.has.length, items: route.has.slice(0, 3) };
   const centre = { id: SELECTION, own_attributes, own_objects: { total: 0, items: [] }, parents: ids };
   return surround(centre, parents, children, { up, down }, size);
@@ -68,12 +63,11 @@ async function surround(centre, parents, children, { up, down }, size) {
   const scene = { nodes: new Map([[centre.id, centre]]), centre: centre.id };
   addRow(scene, "up", parents, up, size);
   addRow(scene, "down", children, down, size);
-  for (const child of children.items) join(child, centre);
   await Promise.all([
     addSecondRow(scene, parents.items, "parents", size),
     addSecondRow(scene, children.items, "children", size),
   ]);
-  return scene;
+  return connect(scene);
 }
 
 function addRow(scene, side, { total, items }, offset, size) {
@@ -92,23 +86,28 @@ function addRow(scene, side, { total, items }, offset, size) {
 /** Add at most `size` parents or children of the concepts in `row`, taking one from each in turn. */
 async function addSecondRow(scene, row, side, size) {
   const concepts = await expand(row.map(({ id }) => id), size);
-  for (const { id, parents, children } of concepts) {
-    Object.assign(scene.nodes.get(id), { parentCount: parents.total, childCount: children.total });
-  }
   let room = size;
   for (let turn = 0; turn < size; turn++) {
     for (const concept of concepts) {
       const summary = concept[side].items[turn];
       if (summary && !scene.nodes.has(summary.id) && room-- > 0) scene.nodes.set(summary.id, summary);
-      const [near, far] = [scene.nodes.get(concept.id), scene.nodes.get(summary?.id)];
-      if (far) side === "parents" ? join(near, far) : join(far, near);
     }
   }
 }
 
-/** Add an edge if it is missing. A summary lists only the first of a concept's parents. */
-function join(child, parent) {
-  if (!child.parents.includes(parent.id)) child.parents.push(parent.id);
+/** Give each concept its edges in the scene, and the numbers of its neighbours that have no box. */
+async function connect(scene) {
+  const { concepts } = await get("covers", { concept: [...scene.nodes.keys()].filter(Number.isInteger) });
+  for (const { id, parents, parents_total, children_total } of concepts) {
+    const node = scene.nodes.get(id);
+    const children = concepts.filter((other) => other.parents.includes(id));
+    // The centre's other neighbours are counted by its folds.
+    if (id !== scene.centre) node.hidden = { parents: parents_total - parents.length, children: children_total - children.length };
+    // The selection stands between its children and its parents, in place of their edges.
+    const replaced = node.parents.includes(SELECTION) ? scene.nodes.get(SELECTION).parents : [];
+    node.parents = [...parents.filter((key) => !replaced.includes(key)), ...node.parents.filter((key) => !Number.isInteger(key))];
+  }
+  return scene;
 }
 
 async function expand(ids, neighbours) {

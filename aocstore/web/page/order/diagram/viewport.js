@@ -2,8 +2,8 @@
 
 import { byId } from "../../dom.js";
 
-const SCALES = { least: 0.2, most: 3, leastFitted: 0.55, mostFitted: 1.3 };
-const MARGIN = { x: 20, y: 56 };
+const SCALES = { least: 0.2, most: 3, leastFitted: 0.85, mostFitted: 1.3 };
+const MARGIN = { x: 10, y: 52 };
 const DRAG_THRESHOLD = 5;
 const frame = byId("viewport");
 const pointers = new Map();
@@ -14,6 +14,16 @@ let dragging = false;
 
 const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 
+/** The frame's width. A scene is loaded before its view is shown, so the view may have to be unhidden for a moment. */
+export function frameWidth() {
+  const main = frame.closest("main");
+  const wasHidden = main.hidden;
+  main.hidden = false;
+  const width = frame.clientWidth;
+  main.hidden = wasHidden;
+  return width;
+}
+
 function apply(glide) {
   byId("canvas").classList.toggle("gliding", glide);
   byId("canvas").style.transform = `translate(${view.x}px, ${view.y}px) scale(${view.scale})`;
@@ -23,18 +33,25 @@ function apply(glide) {
 export function frameBounds(next, moved) {
   const first = bounds === null;
   bounds = next;
-  if (moved || !adjusted) fit(SCALES.leastFitted, !first);
+  if (moved || !adjusted) fit(!first);
 }
 
-function fit(least = SCALES.least, glide = true) {
+/** How wide a picture may be, if it is to fit the frame and stay legible. */
+export const legibleWidth = () => (frameWidth() - 2 * MARGIN.x) / SCALES.leastFitted;
+
+/** Show as much as stays legible. Of a larger picture, that is the part around its anchor. */
+function fit(glide = true) {
   if (!bounds) return;
-  const { left, right, top, bottom } = bounds;
+  const { left, right, top, bottom, anchor } = bounds;
   const across = (frame.clientWidth - 2 * MARGIN.x) / (right - left);
   const down = (frame.clientHeight - 2 * MARGIN.y) / (bottom - top);
-  view.scale = clamp(Math.min(across, down), least, SCALES.mostFitted);
-  // A picture too wide to fit legibly is centred on the origin, where the concept in view lies.
-  view.x = frame.clientWidth / 2 - (across < least ? 0 : (view.scale * (left + right)) / 2);
-  view.y = frame.clientHeight / 2 - (view.scale * (top + bottom)) / 2;
+  view.scale = clamp(Math.min(across, down), SCALES.leastFitted, SCALES.mostFitted);
+  const shift = (start, end, wanted, size, margin) => {
+    const reach = Math.min((size / 2 - margin) / view.scale, (end - start) / 2);
+    return size / 2 - view.scale * clamp(wanted, start + reach, end - reach);
+  };
+  view.x = shift(left, right, anchor?.x ?? (left + right) / 2, frame.clientWidth, MARGIN.x);
+  view.y = shift(top, bottom, anchor?.y ?? top, frame.clientHeight, MARGIN.y);
   adjusted = false;
   apply(glide);
 }
@@ -91,9 +108,13 @@ frame.addEventListener(
   { passive: false },
 );
 
+/** Tell whether a key is meant for the diagram, rather than for a field, a dialog, another view or the browser. */
+export const isShortcut = ({ target, ctrlKey, metaKey, altKey }) =>
+  frame.clientWidth > 0 && !ctrlKey && !metaKey && !altKey && !target.closest("input, textarea, select, dialog");
+
 const zooms = { "+": () => zoom(1.25), "=": () => zoom(1.25), "-": () => zoom(0.8), 0: () => fit() };
 byId("zoom-in").addEventListener("click", zooms["+"]);
 byId("zoom-out").addEventListener("click", zooms["-"]);
 byId("zoom-fit").addEventListener("click", zooms[0]);
-byId("stage").addEventListener("keydown", (event) => event.ctrlKey || event.metaKey || zooms[event.key]?.());
-new ResizeObserver(() => adjusted || fit(SCALES.leastFitted, false)).observe(frame);
+addEventListener("keydown", (event) => isShortcut(event) && zooms[event.key]?.());
+new ResizeObserver(() => adjusted || fit(false)).observe(frame);
