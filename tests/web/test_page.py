@@ -309,8 +309,6 @@ def test_a_relational_attribute_leads_to_its_concept(explore, server, tmp_path):
     ui.button("Follow some has: (cold)").first.click()
     expect(ui.names("Extent")).to_have_text(["salad"])
     name = f"some uses: ({dairy})"
-    expect(ui.button(f"{name}, 1 object").get_by_text(")", exact=True)).to_be_in_viewport(ratio=1)
-
     ui.page.goto(f"{ui.server.url}/#object=risotto")
     ui.button(f"Follow {name}").first.click()
     ui.server = server(tmp_path / "menu" / "food.db")

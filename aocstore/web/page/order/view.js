@@ -13,7 +13,7 @@ import { classify, conceptScene, fitsWhole, selectionScene, topScene, wholeScene
 import { enableSearch } from "./panels/search.js";
 
 let info = null;
-let shown = { address: null, route: null, concept: null };
+let shown = { route: null, concept: null };
 let heir = null;
 const removed = new Set();
 
@@ -43,9 +43,9 @@ async function load(store) {
 /** Draw a view, and return its title. */
 function showPlace(view) {
   const [route, before] = [currentRoute(), shown];
-  shown = { address: location.hash, route, concept: view.concept };
+  shown = { route, concept: view.concept };
   if (!removed.has(view.concept?.id)) forgetRemovals();
-  draw(view.scene, before.address !== location.hash);
+  draw(view.scene, !samePlace(route, before.route) || route.up !== before.route.up || route.down !== before.route.down);
   byId("empty").hidden = view.scene.nodes.size > 0;
   if (before.route && !samePlace(route, before.route)) {
     byId("details").scrollTop = 0;

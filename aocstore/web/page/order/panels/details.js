@@ -5,7 +5,7 @@ import { byId, count, element, refill } from "../../dom.js";
 import { offerEditing, offerRemoval } from "./editing.js";
 import { chip, chipAction, describe, featuring, heading, label, listed } from "./names.js";
 import { loadPage, pager } from "../../pager.js";
-import { follow } from "./relations.js";
+import { conceptOfMatches, follow } from "./relations.js";
 import { currentRoute, linkTo, narrowBy } from "../route.js";
 import { wholeName } from "./text.js";
 
@@ -65,7 +65,9 @@ export function showConcept(concept) {
 export function showSelection(place) {
   const neighbours = `${count(place.parents_total, "parent")} and ${count(place.children_total, "child", "children")}`;
   const text = `No concept has exactly these attributes. A concept with them would have ${neighbours}.`;
-  return showText("Selection", listed("attribute", { items: currentRoute().has }), text);
+  const concept = conceptOfMatches(place);
+  const link = concept && element("a", { class: "link", href: linkTo({ concept: concept.id }) }, `Go to the concept of these objects, #${concept.id}`);
+  return showText("Selection", listed("attribute", { items: currentRoute().has }), text, link);
 }
 
 export const showUnknown = (items) => showText("Unknown", listed("attribute", { items }), "The store has no such attribute.");
@@ -77,8 +79,8 @@ export function showOverview(info) {
   return showText("Overview", count(info.concepts, "concept"), text);
 }
 
-function showText(kind, title, text) {
-  refill(panel, introduction(kind, title, text));
+function showText(kind, title, text, link) {
+  refill(panel, introduction(kind, title, text), link);
   return `${kind}: ${title}`;
 }
 

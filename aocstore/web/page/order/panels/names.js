@@ -5,7 +5,7 @@ import { element, number } from "../../dom.js";
 import { linkTo } from "../route.js";
 import { label, wholeName } from "./text.js";
 
-export { label, nameText } from "./text.js";
+export { label } from "./text.js";
 
 /** The first names of a list, and how many more it has. */
 export function listed(kind, { items, total = items.length }, most = 3) {

@@ -3,9 +3,10 @@
 import { go as goToLink, linkWith, whole } from "../../address.js";
 import { get } from "../../client/api.js";
 import { byId, count, element, number, refill } from "../../dom.js";
-import { chip, chipAction, heading, label, nameText } from "./names.js";
+import { chip, chipAction, heading, label } from "./names.js";
 import { loadPage, pager } from "../../pager.js";
 import { currentRoute, go, narrowBy } from "../route.js";
+import { wholeName } from "./text.js";
 
 const PAGE = 12;
 const MOST_CHOICES = 768;
@@ -55,8 +56,8 @@ export function showNarrowing({ has, choices, found, limit, unknown }) {
 
 function choiceRow({ name, count: left }, most) {
   const text = label("attribute", name);
-  const names = { "data-key": `choice ${name}`, "aria-label": `${text}, ${count(left, "object")}`, title: text };
-  const button = element("button", { ...names, onclick: () => narrowBy(name) }, nameText("attribute", name), element("small", {}, number(left)));
+  const names = { "data-key": `choice ${name}`, "aria-label": `${text}, ${count(left, "object")}` };
+  const button = element("button", { ...names, onclick: () => narrowBy(name) }, wholeName("attribute", name), element("small", {}, number(left)));
   button.style.setProperty("--share", `${(100 * left) / most}%`);
   return element("li", {}, button);
 }

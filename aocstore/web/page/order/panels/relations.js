@@ -9,8 +9,11 @@ import { go } from "../route.js";
 
 export const follow = (name, target) => (target.is_here ? followHere(target).catch(report) : followElsewhere(name, target));
 
+/** The concept with just the objects that match a selection, if the order has one. They may share more attributes. */
+export const conceptOfMatches = ({ concept, children, children_total }) => concept ?? (children_total === 1 ? children[0] : null);
+
 async function followHere({ attributes }) {
-  const { concept } = await get("classify", { attribute: attributes, limit: 0 });
+  const concept = conceptOfMatches(await get("classify", { attribute: attributes, limit: 1 }));
   go(concept ? { concept: concept.id, has: [] } : { has: attributes });
 }
 
