@@ -35,6 +35,13 @@ def test_a_finding_follows_the_files_the_scans_and_the_dismissals(server, shop):
 
     assert ids("findings?kind=pull-up&kind=delete-override") == [FEE, EQUALS]
     assert ids("findings?q=+WALLET") == ids("findings?q=payments.py") == [FEE]
+    labels = ask("members")
+    digest = next(iter(labels))[-8:]
+    assert ask(f"search?q={digest}")["total"] == 0
+    assert [labels[hit["name"]] for hit in ask("search?q=init+paym")["results"]] == [
+        "__init__ (Payment)"
+    ]
+    assert ask("search?q=Payment")["results"][0]["kind"] == "object"
     details = ask(f"findings/{FEE}/details")
     assert details["copies"][0]["definitions"][0]["text"].startswith("    def fee(self):\n")
     assert [box["name"] for box in details["after"] if box["members"]] == ["shop.payments.Payment"]

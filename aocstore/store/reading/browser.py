@@ -1,6 +1,6 @@
 """Answers in pages, ready for JSON, for programs that show a part of a large store."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from time import thread_time
 from typing import NotRequired, TypeVar
 
@@ -99,14 +99,19 @@ class Browser:
         """Find names in any letter case: equal ones, prefixes, then the rest; short ones first."""
         return self.matches(text, 0, limit)["items"]
 
-    def matches(self, text: str, offset: int = 0, limit: int = 20) -> Page[Hit]:
-        """Return a page of `search`, with the number of names that hold every word of `text`."""
+    def matches(
+        self, text: str, offset: int = 0, limit: int = 20, labels: Mapping[str, str] | None = None
+    ) -> Page[Hit]:
+        """Return a page of `search`, with the number of names that hold every word of `text`.
+
+        The attributes in `labels` are found by their labels in place of their names.
+        """
         if not isinstance(text, str):
             raise InputError(f"expected a text to search for, not {quoted(text)}")
         if text:
             check_name(text, "searched")
         _check_counts(offset, limit)
-        return self._read(lambda session: names_like(session, text, offset, limit))
+        return self._read(lambda session: names_like(session, text, offset, limit, labels or {}))
 
     def find(self, attributes: Iterable[str], offset: int = 0, limit: int = 100) -> Page[str]:
         """Return a page of `Store.find`."""

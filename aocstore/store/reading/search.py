@@ -1,7 +1,7 @@
 """Find names by a part of their text, and the attributes that would narrow a search."""
 
 import heapq
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Literal
 
@@ -53,7 +53,9 @@ class Count(TypedDict):
     count: int
 
 
-def names_like(session: Session, text: str, offset: int, limit: int) -> Page[Hit]:
+def names_like(
+    session: Session, text: str, offset: int, limit: int, labels: Mapping[str, str]
+) -> Page[Hit]:
     """Page the names that hold every word of `text`. A text of blanks alone is one word."""
     if not text:
         return {"total": 0, "items": []}
@@ -66,11 +68,21 @@ def names_like(session: Session, text: str, offset: int, limit: int) -> Page[Hit
         (name.casefold(), name, kind)
         for kind, query in _CANDIDATES.items()
         for name in orjson.loads(session.connection.execute(query, patterns).scalar_one())
+        if kind == "object" or name not in labels
     ]
+    names += [(label.casefold(), name, "attribute") for name, label in labels.items()]
     for word in words:
         names = [each for each in names if word in each[0]]
     ranked = (
-        (name != text, plain != folded, not plain.startswith(folded), len(name), name, kind)
+        (
+            name != text,
+            plain != folded,
+            not plain.startswith(folded),
+            start not in name.casefold(),
+            len(labels.get(name, name)),
+            name,
+            kind,
+        )
         for plain, name, kind in names
     )
     concept_of = {"object": lookups.object_node, "attribute": lookups.attribute_node}

@@ -3,6 +3,7 @@
 // `removeObject(name, store)` and `editObject(name, store)` open the view's own dialog and give true, or give
 // false to leave it to the order's. Both may be async. The name is null for a new object.
 // `attributeLabel(name)` gives a readable label, or null for an attribute that it does not know.
+// `searchRoute` names a route that finds attributes by those labels.
 // `prepare(store)` is awaited after each change to the store, before any view loads.
 
 let views = [];
@@ -18,4 +19,5 @@ export async function takenOver(hook, name) {
   return false;
 }
 
+export const searchRoute = () => views.find((view) => view.searchRoute)?.searchRoute ?? "search";
 export const attributeLabel = (name) => views.map((view) => view.attributeLabel?.(name)).find(Boolean) ?? name;

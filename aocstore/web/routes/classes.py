@@ -35,6 +35,7 @@ from aocstore.web.messages import (
     write_body,
     writing,
 )
+from aocstore.web.routes.reading import Hits
 from aocstore.web.service import Edit, Lane, Service
 
 Text = Annotated[
@@ -177,6 +178,14 @@ def add_routes(api: APIRouter, service: Service) -> None:
     async def members() -> Response:
         """A readable label for each attribute that is a member of a class. No two are equal."""
         return await service.read_slowly(lambda: answer(labels_at(store.revision)))
+
+    @api.get("/api/classes/search", response_model=Hits)
+    async def search_members(q: str, offset: Number = 0, limit: Limit = 20) -> Response:
+        """The same as `search`, but members are found by their labels and not by their digests."""
+        found = await service.read_slowly(
+            lambda: store.browser.matches(q, offset, limit, labels_at(store.revision))
+        )
+        return answer({"total": found["total"], "results": found["items"]})
 
     @api.get("/api/classes/dismissals", response_model=Listed[Dismissal])
     async def dismissals(

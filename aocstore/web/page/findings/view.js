@@ -32,4 +32,12 @@ async function prepare(store) {
 // An edited file, a dismissal and a scan that only moves lines make no revision, and so no event.
 addEventListener("focus", () => !main.hidden && reload());
 
-export default { name: "findings", label: "Findings", suits: (store) => store.classes, load, prepare, attributeLabel: memberLabel };
+export default {
+  name: "findings",
+  label: "Findings",
+  suits: (store) => store.classes,
+  load,
+  prepare,
+  attributeLabel: memberLabel,
+  searchRoute: "classes/search",
+};

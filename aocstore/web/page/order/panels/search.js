@@ -3,6 +3,7 @@
 import { get } from "../../client/api.js";
 import { focusDiagram } from "../diagram/diagram.js";
 import { byId, element, number, pause } from "../../dom.js";
+import { searchRoute } from "../../hooks.js";
 import { go } from "../route.js";
 import { wholeName } from "./text.js";
 
@@ -21,7 +22,7 @@ async function search(limit = FIRST_MATCHES, first = 0) {
   results = [];
   await pause(TYPING_MILLISECONDS);
   if (typed !== input.value) return;
-  const { results: found = [], total, failure } = text ? await get("search", { q: typed, limit }).catch((failure) => ({ failure })) : {};
+  const { results: found = [], total, failure } = text ? await get(searchRoute(), { q: typed, limit }).catch((failure) => ({ failure })) : {};
   if (typed !== input.value) return;
   results = found;
   const option = (index, ...content) => element("li", { id: `result-${index}`, role: "option", onclick: () => choose(index) }, ...content);
