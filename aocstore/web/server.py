@@ -42,6 +42,7 @@ def run(
             await super().startup(sockets)
             if service:
                 self.timer = asyncio.create_task(keep_expiring(service))
+                self.preparing = [asyncio.create_task(work()) for work in service.preparations]
             gc.freeze()  # Otherwise each full collection would stall requests to scan the imports.
             announce(exposure.url(listener.getsockname()[1]))
 

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from contextlib import ExitStack, suppress
 from typing import TypeVar
 
@@ -73,6 +73,8 @@ class Service:
         self._reads, self._writes = Lane("reads", 8), Lane("writes", 1)
         self._counting = Lane("counts", 1)
         self._info: Info | None = None
+        self.preparations: list[Callable[[], Coroutine[None, None, None]]] = []
+        """Work that begins with the server, so that no first request waits for all of it."""
         self.is_stopping = False
         self.outcomes = Outcomes()
         self._written = asyncio.Event()

@@ -85,9 +85,10 @@ def test_a_finding_is_read_dismissed_restored_and_applied(explore, tmp_path):
 def test_a_reader_on_a_phone_sees_names_and_cannot_dismiss(explore):
     explorer = explore(lambda store: classes.scan(store, SHOP), "--read-only")
     page = explorer.page
+    expect(explorer.node("fee")).to_have_count(1)
     page.get_by_role("combobox").fill("__init__")
     expect(page.get_by_role("option").filter(has_text="__init__ (Payment)")).to_have_count(1)
-    assert not re.search("#[0-9a-f]{24}", page.locator("#narrowing").text_content())
+    assert not re.search("#[0-9a-f]{24}", page.locator("body").text_content())
     page.keyboard.press("Escape")
 
     page.set_viewport_size({"width": 360, "height": 700})

@@ -1,6 +1,7 @@
 """The routes of the class analysis. None scans, and none reads a file that no scan recorded."""
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from typing import Annotated, Any, NotRequired
 
@@ -17,7 +18,8 @@ from aocstore.classes.reviewing.commands import Commands, commands
 from aocstore.classes.reviewing.labels import member_labels
 from aocstore.classes.reviewing.preview import Copy, Preview, copies, preview
 from aocstore.classes.reviewing.review import Analysis, Review
-from aocstore.errors import UnknownNameError
+from aocstore.classes.storage.scans import class_names
+from aocstore.errors import AocStoreError, UnknownNameError
 from aocstore.store.reading.paging import page
 from aocstore.support.validation import quoted
 from aocstore.web import quotas
@@ -93,6 +95,15 @@ class DismissalBody(TypedDict):
 
 def add_routes(api: APIRouter, service: Service) -> None:
     store, lane, review = service.store, Lane("class analyses", 1), Review(service.store)
+    labels_at = lru_cache(1)(lambda revision: member_labels(store))
+
+    async def prepare() -> None:
+        with suppress(AocStoreError):  # A request will report it.
+            if await service.read(lambda: store.read_tables(class_names)):
+                await service.read_slowly(lambda: labels_at(store.revision))
+                await service.read_slowly(lambda: review.analysis().ranked(), lane)
+
+    service.preparations.append(prepare)
 
     async def ask(question: Callable[[], object]) -> Response:
         return await service.read_slowly(lambda: answer(question()), lane)
@@ -171,8 +182,6 @@ def add_routes(api: APIRouter, service: Service) -> None:
         return await listed(
             lambda: [one.as_dict() for one in classes.interfaces(store, exclude)], offset, limit
         )
-
-    labels_at = lru_cache(1)(lambda revision: member_labels(store))
 
     @api.get("/api/classes/members", response_model=dict[str, str])
     async def members() -> Response:

@@ -25,7 +25,7 @@ async function load(store) {
 
 async function prepare(store) {
   await loadLabels(store);
-  // The server then has the ranking ready by the time that the reader asks for it.
+  // After a scan, this has the ranking ready by the time that the reader asks for it.
   get("classes/findings", { limit: 0 }).catch(() => {});
 }
 
