@@ -117,6 +117,7 @@ def test_components_are_registered_edited_and_removed_with_a_warning(explore):
     )
 
     link(ui, "Show in the order").click()
+    expect(link(ui, "Requirements, dependants and impact")).to_be_visible()
     ui.button("Remove plainmail from the store").click()
     expect(dialog).to_contain_text("1 component would break: 1 directly.webmail")
     directory.register("pager", requires=["webmail"])

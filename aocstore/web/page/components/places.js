@@ -20,7 +20,8 @@ export const toSearch = (search) => place({ ...search, leased: search.leased && 
 /** A link that keeps the focus when its panel is filled anew. */
 export const link = (href, content, attributes = {}) => element("a", { href, "data-key": href, ...attributes }, content);
 
-export const nameText = (name) => element("bdi", {}, name);
+/** A name, in quotes if it starts or ends with a blank that would not be seen. */
+export const nameText = (name) => element("bdi", {}, name === name.trim() ? name : `“${name}”`);
 export const componentLink = (name) => link(place({ component: name }), nameText(name), { "data-component": name });
 
 /** The name in a service or requirement such as `api (= 2.1)`. */

@@ -8,7 +8,7 @@ import { loadFinding } from "./finding.js";
 import { loadImpact } from "./impact.js";
 import { followLive, livePanel } from "./live.js";
 import { badge, option, renew, typedField } from "./parts.js";
-import { isInView, place, searchInView, toSearch } from "./places.js";
+import { isInView, link, place, searchInView, toSearch } from "./places.js";
 import { loadProfile } from "./profile.js";
 import { offerRegistration } from "./registering.js";
 import { offerRemoval } from "./removing.js";
@@ -92,6 +92,12 @@ async function editObject(name) {
   return dialog.returnValue !== "plain";
 }
 
+/** The store keeps a component's record as the data of its object. */
+function objectLink(name, data) {
+  const isComponent = Array.isArray(JSON.parse(data || "null")?.requires);
+  return isComponent ? link(place({ component: name }), "Requirements, dependants and impact", { class: "link" }) : null;
+}
+
 export default {
   name: "components",
   label: "Components",
@@ -100,4 +106,5 @@ export default {
   load,
   removeObject,
   editObject,
+  objectLink,
 };

@@ -2,6 +2,7 @@
 
 import { getConcept, lookUp } from "../../client/api.js";
 import { byId, count, element, refill } from "../../dom.js";
+import { objectLinks } from "../../hooks.js";
 import { offerEditing, offerRemoval } from "./editing.js";
 import { chip, chipAction, describe, featuring, heading, label, listed } from "./names.js";
 import { loadPage, pager } from "../../pager.js";
@@ -96,6 +97,7 @@ function objectSection({ name, attributes, values = {}, data }) {
     "section",
     { "aria-label": "Object" },
     element("div", { class: "bar" }, element("h3", {}, "Object ", wholeName("object", name)), element("div", { class: "actions writes" }, actions)),
+    objectLinks(name, data),
     cells.length > 0 && element("dl", { class: "values", "aria-label": "Values" }, cells),
     data ? element("pre", { class: "data", role: "group", "aria-label": "Data", tabindex: 0, "data-key": "data" }, data) : null,
   );
