@@ -82,6 +82,12 @@ def test_a_finding_follows_the_files_the_scans_and_the_dismissals(server, shop):
     assert ids("findings") == [FEE, EQUALS]
     assert client.get("/api/classes/findings/none/diff").status_code == 404
 
+    # The path in a record is only a label, and is never opened.
+    classes.load(store, ROOT / "docs" / "samples" / "shapes.jsonl")
+    assert ask("findings/f81c3ca2/details")["copies"][0]["definitions"][0]["text"] is None
+    assert "has no source" in ask("findings/f81c3ca2/diff")["refusal"]
+    assert "move(int,int)" in ask("members").values()
+
 
 def test_a_rewrite_takes_the_width_that_the_scan_recorded(tmp_path):
     method = "    def f(self):\n        return floor(self.a) + ceil(self.b)\n"

@@ -70,6 +70,11 @@ def test_a_finding_is_read_dismissed_restored_and_applied(explore, tmp_path):
     page.get_by_role("dialog").get_by_role("button", name="Restore").click()
     expect(page.locator("#ranking")).to_contain_text("No finding is dismissed.")
 
+    finding.get_by_role("link", name="in the order").click()
+    page.locator("#details").get_by_role("button", name=re.compile("^Edit")).click()
+    expect(page.locator("#notice")).to_contain_text("A class has the members of its source")
+    page.go_back()
+
     assert (shop / "payments.py").read_bytes() == (SHOP / "payments.py").read_bytes()
     (shop / "payments.py").write_bytes(b"# Edited.\n" + (SHOP / "payments.py").read_bytes())
     page.evaluate("dispatchEvent(new Event('focus'))")

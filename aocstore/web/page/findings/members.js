@@ -9,7 +9,9 @@ export async function loadLabels({ revision }) {
   if (revision !== loaded.revision) loaded = { revision, labels: await get("classes/members") };
 }
 
+export const isMember = (attribute) => Object.hasOwn(loaded.labels, attribute);
+
 /** The label of a member, or null. One that has left the store keeps a little of its digest. */
 export function memberLabel(attribute) {
-  return Object.hasOwn(loaded.labels, attribute) ? loaded.labels[attribute] : (DIGESTED.exec(attribute)?.[1] ?? null);
+  return isMember(attribute) ? loaded.labels[attribute] : (DIGESTED.exec(attribute)?.[1] ?? null);
 }

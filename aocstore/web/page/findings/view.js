@@ -1,12 +1,12 @@
 // The findings of a class scan: their ranked list, beside the one that is open.
 
 import { fields } from "../address.js";
-import { get } from "../client/api.js";
-import { byId, element } from "../dom.js";
+import { get, lookUp } from "../client/api.js";
+import { byId, element, notify } from "../dom.js";
 import { detail, loadFinding, showFinding } from "./detail.js";
 import { filters, showFilters } from "./filters.js";
 import { list, loadList, showList } from "./list.js";
-import { loadLabels, memberLabel } from "./members.js";
+import { isMember, loadLabels, memberLabel } from "./members.js";
 import { reload } from "./route.js";
 
 const main = byId("findings");
@@ -29,6 +29,14 @@ async function prepare(store) {
   get("classes/findings", { limit: 0 }).catch(() => {});
 }
 
+/** The store would refuse the edit of a class, so no form opens for one. */
+async function editObject(name) {
+  const object = name !== null && (await lookUp("object", name));
+  const isClass = Boolean(object?.data) && Array.isArray(JSON.parse(object.data)?.bases) && object.attributes.every(isMember);
+  if (isClass) notify("A class has the members of its source. Change that, and run aocstore classes scan again.");
+  return isClass;
+}
+
 // An edited file, a dismissal and a scan that only moves lines make no revision, and so no event.
 addEventListener("focus", () => !main.hidden && reload());
 
@@ -38,6 +46,7 @@ export default {
   suits: (store) => store.classes,
   load,
   prepare,
+  editObject,
   attributeLabel: memberLabel,
   searchRoute: "classes/search",
 };
