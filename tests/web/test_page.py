@@ -243,6 +243,7 @@ def test_a_missing_or_wrong_token_is_asked_for_and_read_only_hides_edits(explore
         0
     )
     assert ui.page.evaluate("document.documentElement.scrollWidth") == 360
+    expect(ui.page.locator("#store-name")).to_be_visible()
     ui.page.get_by_role("region", name="Parents").get_by_role("link").click()
     expect(ui.page.locator("#details .title")).to_have_text("a · h")
     expect(ui.page.locator("#details .title")).to_be_in_viewport()
@@ -310,6 +311,7 @@ def test_a_relational_attribute_leads_to_its_concept(explore, server, tmp_path):
     expect(ui.names("Extent")).to_have_text(["salad"])
     name = f"some uses: ({dairy})"
     ui.page.goto(f"{ui.server.url}/#object=risotto")
+    expect(ui.centre.locator(".attribute")).to_contain_text(re.compile("some…dairy.*Alps"))
     ui.button(f"Follow {name}").first.click()
     ui.server = server(tmp_path / "menu" / "food.db")
     ui.page.get_by_label("The link that it prints").fill(ui.server.link)

@@ -3,15 +3,18 @@
 const LONGEST = 80;
 const PACKAGE = /\b(?:[a-z][a-z\d_]*\.){2,}(?=[A-Z])/g;
 const REMARK = /(?<=\S) \([^()]*\)$/;
+const RELATION = /^(some|only|every) .*?: \((.*?)(?: after round \d+)?\)+( ?#\d+)?$/s;
+const essence = (name) => name.replace(RELATION, "$1…$2$3").replace(REMARK, "…").replace(PACKAGE, "…");
 const segmenter = new Intl.Segmenter();
 const letters = (text) => Array.from(segmenter.segment(text), ({ segment }) => segment);
 
 /**
  * Return a text for each {name, fits(text)}. A name first loses its packages, as in `java.util.Map`, and a
  * closing remark in brackets, and then its middle. Names that would then look alike also keep the place where they part.
+ * The brackets of a relational name hold its target, so it loses the name of its relation instead.
  */
 export function shorten(names) {
-  const labels = names.map(({ name, fits }) => ({ name, fits, source: fits(name) ? name : name.replace(REMARK, "…").replace(PACKAGE, "…"), kept: [] }));
+  const labels = names.map(({ name, fits }) => ({ name, fits, source: fits(name) ? name : essence(name), kept: [] }));
   for (const label of labels) label.text = cut(label);
   for (let round = 0; round < labels.length; round++) {
     const pairs = labels.map((label) => [label, labels.find(({ name, text }) => text === label.text && name !== label.name)]);
