@@ -87,7 +87,9 @@ def test_labels_are_readable_and_differ_at_any_width(explore):
         ui.button("Fit").click()
         shown = names(ui)
         assert len({name["text"] for name in shown}) == len(shown) == 40
-        assert all(name["size"] > 10.9 and name["lines"] == 1 for name in shown)
+        assert all(
+            name["size"] > 10.9 and name["lines"] <= 1 + (" " in name["text"]) for name in shown
+        )
         frame = ui.page.locator("#viewport").bounding_box()
         for box in (node.bounding_box() for node in ui.page.locator(".node").all()):
             assert frame["x"] <= box["x"] <= frame["x"] + frame["width"] - box["width"]

@@ -85,10 +85,17 @@ function fitNames(all, widths) {
   });
   const names = labels.map(({ bdi, room }) => {
     const { fontStyle, fontSize, fontFamily } = getComputedStyle(bdi);
-    const fits = (text) => Object.assign(ruler, { font: `${fontStyle} ${fontSize} ${fontFamily}` }).measureText(text).width <= room;
-    return { name: bdi.textContent, fits };
+    const fitsLine = (text) => Object.assign(ruler, { font: `${fontStyle} ${fontSize} ${fontFamily}` }).measureText(text).width <= room;
+    return { name: bdi.textContent, fits: (text) => fitsTwoLines(text, fitsLine) };
   });
   shorten(names).forEach((text, index) => (labels[index].bdi.textContent = text));
+}
+
+/** A name of several words, such as a relational attribute, may break once at a blank. */
+function fitsTwoLines(text, fitsLine) {
+  const words = text.split(" ");
+  const end = words.findIndex((_, last) => !fitsLine(words.slice(0, last + 1).join(" ")));
+  return end < 0 || (end > 0 && fitsLine(words.slice(end).join(" ")));
 }
 
 function newButton(id) {
