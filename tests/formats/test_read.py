@@ -75,6 +75,12 @@ def test_the_suffix_has_any_case_and_the_format_overrides_it(read):
     assert read("a.dat", OWL, format="jsonl").objects == ("owl",)
 
 
+@pytest.mark.parametrize("mark", [b"", b"\xef\xbb\xbf"])
+def test_one_bad_byte_does_not_garble_the_other_names(read, mark):
+    with pytest.raises(aocstore.InputError, match=r"a\.dat:2: byte 0xe9 is not UTF-8.*--encoding"):
+        read("a.dat", mark + "Renée\n".encode() + "café\n".encode("cp1252"))
+
+
 def test_the_encoding_can_be_named(read):
     assert read("a.dat", "кот".encode("koi8-r"), encoding="koi8-r").attributes == ("кот",)
 

@@ -6,7 +6,7 @@ import re
 import sys
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from io import BufferedReader
 from pathlib import Path
@@ -220,7 +220,7 @@ def decode(source: str, content: bytes, encoding: str | None, first: int = 1) ->
     if encoding is None and content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
         encoding = "utf-16"
     if encoding is None:
-        text = _decode_unknown(source, content)
+        text = _decode_unknown(source, content, first)
     else:
         try:
             text = content.decode(encoding).removeprefix("\ufeff")
@@ -236,9 +236,15 @@ def decode(source: str, content: bytes, encoding: str | None, first: int = 1) ->
     return text
 
 
-def _decode_unknown(source: str, content: bytes) -> str:
-    with suppress(UnicodeDecodeError):
+def _decode_unknown(source: str, content: bytes, first: int) -> str:
+    try:
         return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        # Windows-1252 would garble each letter that is sound UTF-8.
+        if not content.decode("utf-8-sig", "ignore").isascii():
+            line = first - 1 + len(_split(error.object[: error.start].decode()))
+            cause = f"byte 0x{error.object[error.start]:02x} is not UTF-8, but other letters are"
+            raise located(source, line, f"{cause}; correct the file, or {_OVERRIDE}") from None
     try:
         text = content.removeprefix(BOM_UTF8).decode("cp1252")
     except UnicodeDecodeError:
