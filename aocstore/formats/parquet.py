@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
+from urllib.parse import unquote
 
 import numpy as np
 import pyarrow as pa
@@ -30,6 +31,7 @@ from aocstore.support.validation import quoted
 
 # With these options, a large row group is read piece by piece.
 _READING = {"buffer_size": 2**20, "pre_buffer": False, "page_checksum_verification": True}
+_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 _log = logging.getLogger(__name__)
 
@@ -88,13 +90,19 @@ LISTS, PAIRS = ParquetFormat("lists"), ParquetFormat("pairs")
 class _Parts:
     """The files of one table. Only one is open at a time."""
 
-    def __init__(self, name: str, files: dict[str, Path | IO[bytes]]) -> None:
+    def __init__(self, name: str, files: dict[str, Path | IO[bytes]], folder: Path) -> None:
         self._name, self._files = name, files
+        self._partitions: dict[str, dict[str, Any]] = {}
         self._footers, schemas = [], {}
         for label, file in files.items():
             with _refusing_damage(label), parquet.ParquetFile(file) as part:
                 self._footers.append(part.metadata)
-                schemas[label] = part.schema_arrow
+                schema = part.schema_arrow
+            named = _partition(file.relative_to(folder)) if isinstance(file, Path) else {}
+            self._partitions[label] = {key: named[key] for key in named if key not in schema.names}
+            for key in self._partitions[label]:
+                schema = schema.append(pa.field(key, pa.string()))
+            schemas[label] = schema
         (first, self.schema), *others = schemas.items()
         for label, schema in others:
             if _outline(schema) != _outline(self.schema):
@@ -116,7 +124,12 @@ class _Parts:
         self._check_count(max(values, total), most_values)
         for label, file in self._files.items():
             with _refusing_damage(label), parquet.ParquetFile(file, **_READING) as part:
-                for batch in part.iter_batches(size, columns=columns, use_threads=False):
+                partition = self._partitions[label]
+                stored = [name for name in columns if name not in partition]
+                for batch in part.iter_batches(size, columns=stored, use_threads=False):
+                    for name, value in partition.items():
+                        batch = batch.append_column(name, pa.repeat(value, len(batch)))
+                    batch = batch.select(columns)
                     values += sum(len(some.values) for some in batch.columns if is_list(some.type))
                     self._check_count(values, most_values)
                     yield batch
@@ -129,6 +142,15 @@ class _Parts:
             raise TooLargeError(f"{self._name} has more values than the limit of {limit:,}")
 
 
+def _partition(path: Path) -> dict[str, Any]:
+    """Return the values that a partitioned table keeps in names of folders such as `year=2024`."""
+    pairs = (name.split("=", 1) for name in path.parent.parts if "=" in name)
+    return {
+        unquote(key): pa.scalar(None if value == _NULL_PARTITION else unquote(value), pa.string())
+        for key, value in pairs
+    }
+
+
 def _outline(schema: Any) -> dict[str, bool]:
     return {field.name: is_list(field.type) for field in schema}
 
@@ -139,7 +161,7 @@ def _opened(source: InputFile) -> Iterator[_Parts]:
     with _refusing_damage(source.name):
         if source.path == STANDARD_INPUT or not folder.is_dir():
             with source.unpacked(limits.STREAMED_FILE_SIZE, has_lines=False) as file:
-                yield _Parts(source.name, {source.name: file})
+                yield _Parts(source.name, {source.name: file}, folder)
             return
         # Spark and others keep their notes and unfinished parts under names that start so.
         paths = [
@@ -150,7 +172,7 @@ def _opened(source: InputFile) -> Iterator[_Parts]:
         ]
         if not paths:
             raise InputError(f"{source.name}: the folder has no .parquet files")
-        yield _Parts(source.name, {str(path): path for path in paths})
+        yield _Parts(source.name, {str(path): path for path in paths}, folder)
 
 
 def _natural_order(path: Path) -> list[str | int]:

@@ -227,6 +227,27 @@ def test_a_folder_of_parts(tmp_path):
         aocstore.read(folder)
 
 
+@pytest.mark.parametrize(
+    ("columns", "keys", "options"),
+    [
+        (PAIRS, ["attribute"], {}),
+        (LISTS, ["bird"], {}),
+        ({"bird": ["owl", "hen"], "flies": [True, False], "tame": [False, True]}, ["flies"], {}),
+        (
+            {"bird": ["owl", "hen"], "eggs": [4, 9], "diet": ["a/b c", None]},
+            ["diet", "eggs"],
+            {"scale": "nominal"},
+        ),
+    ],
+)
+def test_a_partitioned_table_keeps_the_columns_in_its_folder_names(
+    tmp_path, columns, keys, options
+):
+    parquet.write_table(pa.table(columns), whole := tmp_path / "whole.parquet")
+    parquet.write_to_dataset(pa.table(columns), parts := tmp_path / "a=b.parquet", keys)
+    assert aocstore.read(parts, **options) == aocstore.read(whole, **options)
+
+
 def test_a_packed_file_and_a_file_with_a_wrong_suffix(tmp_path):
     aocstore.write(BIRDS, tmp_path / "a.parquet.gz", "pairs")
     assert aocstore.read(tmp_path / "a.parquet.gz") == BIRDS
