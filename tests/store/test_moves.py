@@ -239,6 +239,16 @@ def test_a_store_put_in_its_place_never_meets_the_old_wal(
 
 
 @pytest.mark.parametrize("replace", [os.replace, shutil.copyfile])
+def test_a_restored_backup_does_not_get_the_later_edits_back(path, moved, replace):
+    with aocstore.open(other_store(path), readonly=True) as store:
+        store.backup(moved)
+    with writing(path):
+        pass
+    replace(moved, path)
+    assert names_in(path) == ["other"]
+
+
+@pytest.mark.parametrize("replace", [os.replace, shutil.copyfile])
 def test_an_older_plain_copy_never_meets_a_later_wal(path, moved, replace):
     shutil.copy(other_store(path), moved)
     with writing(path, ["between"]) as writer:
