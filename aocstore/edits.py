@@ -21,7 +21,7 @@ BATCH_SIZE = 1000  # A stream commits after this many edits, so that other write
 _OPERATIONS = {
     "set_object": (("object", "attributes"), ("data",)),
     "add_object": (("object", "attributes"), ("data",)),
-    "set_row": (("object", "values"), ("data",)),
+    "set_row": (("object", "values"), ("data", "attributes")),
     "remove_object": (("object",), ()),
     "add_attribute": (("attribute",), ("objects",)),
     "remove_attribute": (("attribute",), ()),

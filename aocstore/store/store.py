@@ -160,14 +160,22 @@ class Store(PosetHolder):
         row, given = checked(attributes, "attribute"), {} if data is _KEEP else {name: data}
         return self._write(lambda session: edits.put_object(session, name, row, given, replace))
 
-    def set_row(self, name: str, values: Mapping[str, object], data: Any = _KEEP) -> Change:
+    def set_row(
+        self,
+        name: str,
+        values: Mapping[str, object],
+        data: Any = _KEEP,
+        attributes: Iterable[str] = (),
+    ) -> Change:
         """Add or replace an object by its value in each column, which the store then scales.
 
         A column that is left out is empty. The object keeps its data unless `data` is given.
+        `attributes` are those that it has beside the ones of its values.
         """
         check_name(name, "object")
         cells, given = cells_of(name, values), {} if data is _KEEP else {name: data}
-        return self._write(lambda session: edits.set_row(session, name, cells, given))
+        plain = checked(attributes, "attribute")
+        return self._write(lambda session: edits.set_row(session, name, cells, plain, given))
 
     def remove_object(self, name: str) -> Change:
         """Remove an object, and any attribute that only it had and that no user has declared."""

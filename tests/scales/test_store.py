@@ -256,3 +256,16 @@ def test_any_threshold_can_be_narrowed(birds):
     birds.set_row("emu", {"diet": "seeds", "eggs": 4})
     found = birds.browser.narrowings(["eggs<=9"])["items"]
     assert found == [{"name": "diet=mice", "count": 1}, {"name": "diet=seeds", "count": 1}]
+
+
+@pytest.mark.parametrize("values", [{"eggs": 4}, {"eggs": 9}, {"eggs": 4, "kg": 2}])
+def test_the_other_attributes_of_a_row_come_and_go_with_it(tmp_path, values):
+    with aocstore.open(tmp_path / "plain.db") as store:
+        store.load(aocstore.scale({"owl": {"eggs": 4}}, "ordinal"))
+        store.set_row("hen", values, attributes=["tame"])
+        assert store.find(["tame", "eggs<=9"]) == ["hen"]
+        for scaled in "eggs<=4", "eggs=4":
+            with pytest.raises(aocstore.InputError, match="column 'eggs'"):
+                store.set_row("hen", values, attributes=[scaled])
+        store.remove_object("hen")
+        assert not store.has_attribute("tame") and store.verify("ares").ok

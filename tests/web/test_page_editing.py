@@ -56,6 +56,7 @@ def test_objects_are_added_edited_and_removed(explore):
     ui.button("Save").click()
     expect(ui.page.get_by_label("Values").locator("dd")).to_have_text(["mice", "5"])
     assert ui.store.get_object("owl")[1:] == ({"diet=mice", "eggs<=5", "eggs<=7", "ringed"}, [1])
+    assert "ringed" not in ui.store.context().declared
     fill(ui, "Add object", Name="wren", eggs="1")
     ui.button("Add").click()
     expect(alert).to_contain_text("already")

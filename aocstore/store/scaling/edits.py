@@ -47,19 +47,21 @@ def put_object(
     write_row(session, name, cells, [a for a in attributes if not scales.term_of(a)], data, old)
 
 
-def set_row(session: Session, name: str, cells: Cells, data: Data) -> None:
+def set_row(session: Session, name: str, cells: Cells, plain: list[str], data: Data) -> None:
     scales, old = session.values.scales, objects.replaced_object(session, name, replace=True)
     earlier = session.values.all_values
+    _check_plain(scales, plain)
     if all(column in scales.scalers for column, _ in cells):
         with suppress(CellError):  # The longer way meets the same error, and says where it is.
-            write_row(session, name, table.entered_row(cells, scales, earlier), [], data, old)
+            write_row(session, name, table.entered_row(cells, scales, earlier), plain, data, old)
             return
     check_names([column for column, _ in cells], "column")
     lists = [column for column, cell in cells if type(cell) is ListText]
     choice = Choice(lists=lists)
     scales = choice.resolve([column for column, _ in cells], scales)
+    _check_plain(scales, plain)
     columns = table.entered(table.columns_of([cells]), scales, table.row_place([name]), earlier)
-    _write_table(session, Rows(Context({name: []}, data=data), columns), scales, choice)
+    _write_table(session, Rows(Context({name: plain}, data=data), columns), scales, choice)
 
 
 def remove_object(session: Session, name: str) -> None:
@@ -133,6 +135,13 @@ def remove_attribute(session: Session, name: str) -> None:
     else:
         _load_attributes(session, attribute_edits.without_attribute(session, name), True)
         attribute_edits.delete_unused(session, [name])
+
+
+def _check_plain(scales: Scales, attributes: list[str]) -> None:
+    _check_no_questions(scales, attributes)
+    for name in attributes:
+        if term := scales.term_of(name):
+            raise _belongs_to_scale(name, term.scaler.scale.column)
 
 
 def _check_no_questions(scales: Scales, attributes: Iterable[str]) -> None:

@@ -42,6 +42,7 @@ class RowBody(TypedDict):
     """A value for each column, which the store scales. A column that is left out is empty."""
 
     values: dict[str, Value | list[Value]]
+    attributes: NotRequired[list[str]]
     data: NotRequired[Any]
 
 

@@ -114,8 +114,7 @@ function editsFor(object, old, values, plain) {
   // A row replaces the whole object, and does not ask whether its name is taken.
   return [
     ...(old ? [] : [{ op: "add_object", object, attributes: [] }]),
-    { op: "set_row", object, values },
-    ...plain.map((attribute) => ({ op: "add_attribute", attribute, objects: [object] })),
+    { op: "set_row", object, values, attributes: plain },
   ];
 }
 
