@@ -147,3 +147,15 @@ def test_published_bases(name):
     listed = sorted([sorted(one[0]), sorted(one[1]), one[2]] for one in canonical_basis(context))
     assert hashlib.sha256(json.dumps(listed).encode()).hexdigest()[:16] == expected["digest"]
     assert len(canonical_basis(context, 1)) == expected["with_support"]
+
+
+def test_a_wide_sparse_basis_is_refused_before_its_search_but_only_past_the_limit(monkeypatch):
+    chance = random.Random(1)
+    rows = {str(n): [str(chance.randrange(200)) for _ in range(1 + n % 2)] for n in range(400)}
+    diagonal = Context({str(n): [str(n)] for n in range(130)})
+    for context in Context(rows), diagonal:
+        size = len(canonical_basis(context))
+        assert len(canonical_basis(context, max_implications=size)) == size
+    monkeypatch.delattr(search._Search, "run")
+    with pytest.raises(aocstore.TooLargeError, match="more than 8,384 implications"):
+        canonical_basis(diagonal, max_implications=size - 1)

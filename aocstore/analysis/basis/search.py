@@ -1,6 +1,7 @@
 """Runs the walk from each first class, gives it room, and stops it at the limits."""
 
 import logging
+from math import comb
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,6 +36,8 @@ def pseudo_intents(
     search = _Search(columns, min_support, max_implications, max_concepts)
     count, firsts = columns.members.length, columns.members.firsts().tolist()
     every = np.arange(count, dtype=np.int32)
+    if count > _ONE_TABLE and not min_support:
+        search.check_exclusions()
     if 0 < count <= _ONE_TABLE:
         search.load(np.arange(columns.rows.length, dtype=np.int32), every, 0)
     for first in reversed(range(count)):
@@ -65,6 +68,22 @@ class _Search:
         table, classes = self._columns.rows, self._columns.classes
         count = list_frequent(table, rows, classes, self._least, self._counts, self._listed)
         return np.sort(self._listed[:count])
+
+    def check_exclusions(self) -> None:
+        """Refuse at once if too many pairs of classes are premises that no object has.
+
+        Such a pair is a pseudo-intent if each of its classes is closed. On wide, sparse data nearly
+        all pairs are.
+        """
+        table, extents, members, classes, _ = self._columns
+        sizes = table.sizes().astype(np.int64)
+        together = int((sizes * (sizes - 1) // 2).sum())
+        if comb(self._count, 2) - together > self._most:
+            closed = sum(
+                list_frequent(table, rows, classes, len(rows), self._counts, self._listed) == 1
+                for rows in map(extents.at, members.firsts().tolist())
+            )
+            check_size(comb(closed, 2) - together, self._most)
 
     def load(self, rows: Indices, classes: Indices, first: int) -> None:
         """Make the first frame's table, for a walk that adds only classes from `first` on."""
