@@ -51,6 +51,15 @@ def test_what_restates_a_scale_needs_trivial_in_a_file_and_in_a_store(cli):
         assert "kg<=1 -> kg<=2" in cli("implications", *source, "--basis", "--trivial")
 
 
+def test_a_threshold_at_every_value_is_cut_at_the_quartiles_for_a_reader(cli):
+    rows = "".join(f"g{n},{n},{'small' if n <= 9 else 'large'}\n" for n in range(1, 41))
+    (cli.folder / "t.csv").write_text(f"name,kg,size\n{rows}")
+    call = "rules", "t.csv", "--scale", "nominal", "--column", "kg=ordinal"
+    text = cli(*call)
+    assert "kg<=10 -> size=small  (9 objects, 90%" in text and "quartiles of kg" in text
+    assert "kg<=39" in cli(*call, "--json") and "quartiles" not in cli(*call, "--trivial")
+
+
 def test_no_name_reaches_the_terminal_raw(cli):
     name = "\x1b[2J\x9b\u202e"
     cli.store({"g": [name, "a"], "h": ["a"], "k": []})

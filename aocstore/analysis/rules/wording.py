@@ -1,5 +1,6 @@
 """Shortens a rule for a reader, without changing the objects that it speaks of."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache, reduce
 from itertools import accumulate
@@ -16,6 +17,7 @@ from aocstore.lattices.request import LatticeRequest
 from aocstore.scales.scales import Scales
 
 _CACHED_BITS = 2**31
+_FEW_THRESHOLDS = 10
 
 
 class ShortRule(NamedTuple):
@@ -44,6 +46,31 @@ def objects_in_view(context: Context, below: Iterable[str]) -> tuple[Context, Sc
     """Keep the objects with all these attributes. Also return the scales of the whole table."""
     scales = context._table.scales if context._table else None
     return LatticeRequest.checked(context, below=below).context, scales
+
+
+def cut_at_quartiles(context: Context, scales: Scales | None) -> tuple[Context, list[str]]:
+    """Keep three thresholds of each long run that the user did not choose. Also name its column.
+
+    With a threshold at every value, nearly each cover only steps to the next one, and says nothing.
+    """
+    names, runs = context.attributes, defaultdict(list)
+    for position, term in enumerate(map(scales.term_of, names) if scales else ()):
+        if term and term.scaler.compares and term.scaler.is_open:
+            runs[term.scaler.scale.column, term.sign].append(position)
+    long = {key: run for key, run in runs.items() if len(run) > _FEW_THRESHOLDS}
+    if not long:
+        return context, []
+    supports = np.bincount(context._rows.items, minlength=len(names))
+    is_kept = np.ones(len(names), np.bool_)
+    for run in long.values():
+        run.sort(key=names.__getitem__)  # Ties must not depend on the order of a store's edits.
+        distances = abs(4 * supports[run] - supports[run].max() * np.array([[1], [2], [3]]))
+        is_kept[run] = False
+        is_kept[np.take(run, distances.argmin(axis=1))] = True
+    kept = np.flatnonzero(is_kept)
+    rows = context._rows.restricted(kept, len(names))
+    fewer = Context._from_rows(context.objects, [names[m] for m in kept], rows, (), None)
+    return fewer, sorted({column for column, _ in long})
 
 
 class Wording:

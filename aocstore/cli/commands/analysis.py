@@ -121,21 +121,29 @@ def rules(
     \b
     aocstore rules zoo.db --min-support 2 --min-confidence 60%
     """
+    from aocstore.analysis.rules.wording import cut_at_quartiles
+
     if min_confidence > 1:
         raise click.UsageError("--min-confidence is a share, such as 0.8 or 80%.")
     view = rule_view.View(**given)
     context, scales = _context(path, reading, below, view)
+    is_whole = view.trivial or view.as_json or view.out is not None
+    context, cut = cut_at_quartiles(context, None if is_whole else scales)
     found = aocstore.association_rules(
         context, min_support, min_confidence, max_concepts=max_concepts
     )
     least = found.min_support
     scope = f" with at least {counted(least, 'object')} and {100 * min_confidence:g}% confidence"
-    advice = "Rules without exceptions come from 'implications --basis'."
+    advice = ["Rules without exceptions come from 'implications --basis'."]
     if not found:
-        advice = f"Lower --min-support or --min-confidence. {advice}"
-    elif scales and any(one.compares and one.is_open for one in scales.scalers.values()):
-        advice = f"Each value is a threshold; fewer --cuts give stronger rules. {advice}"
-    rule_view.show(found, scales, view, "rule", scope, advice)
+        advice[0] = f"Lower --min-support or --min-confidence. {advice[0]}"
+    if cut:
+        advice.insert(
+            0,
+            f"Only the quartiles of {Folding(view.show_all).names(cut)} were tried. Choose others "
+            "with --cuts; --trivial, --json and --out take every value.",
+        )
+    rule_view.show(found, scales, view, "rule", scope, *advice)
 
 
 def _context(

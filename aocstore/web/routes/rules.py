@@ -57,15 +57,18 @@ class _Question(NamedTuple):
     """None asks for the canonical basis."""
     trivial: bool
     quick: bool
+    at_quartiles: bool = False
 
 
 class _Answer:
     """The rules that one search has found."""
 
     def __init__(self, whole: Context, question: _Question) -> None:
-        from aocstore.analysis.rules.wording import objects_in_view
+        from aocstore.analysis.rules.wording import cut_at_quartiles, objects_in_view
 
         context, self._scales = objects_in_view(whole, question.below)
+        if question.at_quartiles:
+            context, _ = cut_at_quartiles(context, self._scales)
         self._trivial, self._objects = question.trivial, len(context.objects)
         self._rules, self._least, self._raised = _search(context, question)
         self._fields = self._rules._record._fields
@@ -184,6 +187,12 @@ def add_routes(api: APIRouter, service: Service) -> None:
         offset: Number = 0,
         limit: Limit = 100,
     ) -> Response:
-        """Luxenburger's basis of association rules, with the options of `/api/implications`."""
-        question = _Question(frozenset(below), min_support, min_confidence, trivial, quick)
+        """Luxenburger's basis of association rules, with the options of `/api/implications`.
+
+        With `ranked` and without `trivial`, a column with a threshold at each of many values is
+        cut at its quartiles.
+        """
+        question = _Question(
+            frozenset(below), min_support, min_confidence, trivial, quick, ranked and not trivial
+        )
         return await respond(question, revision, ranked, offset, limit)
