@@ -1,5 +1,14 @@
 """The errors that a user can cause. Each message is one line that names its cause."""
 
+# Advice names the libraries, as the package may have come from a checkout, a wheel or a URL.
+_EXTRAS = {
+    "client": "httpx2",
+    "dask": "distributed",
+    "draw": "pygraphviz",
+    "java": "tree-sitter tree-sitter-java",
+    "serve": "anyio fastapi uvicorn",
+}
+
 
 class AocStoreError(Exception):
     """The base of every error that aocstore raises on purpose. Its message is one line."""
@@ -53,6 +62,4 @@ class MissingExtraError(AocStoreError):
     """A feature needs libraries that only one of the package's extras installs."""
 
     def __init__(self, feature: str, extra: str) -> None:
-        super().__init__(
-            f"{feature} needs the extra '{extra}': pip install '.[{extra}]' in the checkout"
-        )
+        super().__init__(f"{feature} needs the extra '{extra}': pip install {_EXTRAS[extra]}")

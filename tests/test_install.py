@@ -3,7 +3,12 @@
 import os
 import subprocess
 import sys
+import tomllib
 
+import pytest
+from packaging.requirements import Requirement
+
+from aocstore.errors import MissingExtraError
 from tests.cases import ROOT
 
 
@@ -32,3 +37,10 @@ def test_an_installed_wheel_makes_edits_and_verifies_a_store(tmp_path):
     assert "+ object seal" in run(program, "add", "zoo.db", "seal", "fur", "swims")
     assert "- object seal" in run(program, "remove", "zoo.db", "seal")
     assert "Revision 3 is correct" in run(program, "verify", "zoo.db")
+
+
+@pytest.mark.parametrize("extra", ["client", "dask", "draw", "java", "serve"])
+def test_the_advice_for_a_missing_extra_names_its_libraries(extra):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    names = [Requirement(one).name for one in project["optional-dependencies"][extra]]
+    assert str(MissingExtraError("this", extra)).endswith(f"pip install {' '.join(names)}")

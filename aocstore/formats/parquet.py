@@ -18,6 +18,7 @@ from aocstore.errors import InputError, TooLargeError
 from aocstore.formats.io.decoding import STANDARD_INPUT, InputFile, check_size
 from aocstore.formats.read_options import ReadOptions, unused
 from aocstore.formats.tables import valued
+from aocstore.formats.tables.reader import NO_NAMES_HINT
 from aocstore.interop import arrow_reading
 from aocstore.interop.arrow_columns import Layout, NameColumn, is_list, layout_of, plain
 from aocstore.interop.arrow_writing import to_batches
@@ -207,6 +208,7 @@ def _whole_table(parts: _Parts, layout: Layout, origin: Origin, options: ReadOpt
     if has_booleans:
         return Context._from_rows(*arrow_reading.cross_table(table, layout, origin))
     objects = arrow_reading.row_names(table, layout, origin)
+    objects = objects._replace(repeat_hint=f"{objects.repeat_hint}; {NO_NAMES_HINT}")
     orders = {
         name: table[name].combine_chunks().dictionary.to_pylist()
         for name, kind in kinds.items()

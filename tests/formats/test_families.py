@@ -162,7 +162,7 @@ def test_litter_and_notes_are_passed_over(folder, caplog):
         ("bird.eats.food.csv", "owl,vole\n,corn", "csv:2: an object name cannot be empty"),
         ("bird.r.food.pairs.csv", "owl,vole,3", "csv:1: the row has a cell outside"),
         ("bird.r.food.jsonl", '\n{"declared": ["mole"]}', "jsonl:2: 'mole' is no object"),
-        ("food.csv", "food,size,hue\nvole,3,grey", "csv:2: [^-]*`aocstore export`$"),
+        ("food.csv", "food,size,hue\nvole,3,grey", "csv:2: [^-]*`aocstore export .* --scale"),
     ],
 )
 def test_a_bad_folder_is_refused(folder, name, text, error):

@@ -125,4 +125,9 @@ def _without_options() -> Iterator[None]:
         yield
     except InputError as error:
         advice = "; name pairs *.pairs.SUFFIX, or give a file its options with `aocstore export`"
+        if "--scale" in str(error):
+            advice = (
+                "; name pairs *.pairs.SUFFIX, or replace a table of values with the result of "
+                "`aocstore export TABLE NAME.jsonl --scale nominal`"
+            )
         raise type(error)(_ABOUT_OPTION.sub(advice, str(error))) from None
