@@ -78,10 +78,19 @@ def test_examples_give_their_output(page, checkout):
             run_python(block, variables, page)
 
 
-@each_page
-def test_links_lead_to_files_and_the_readme_lists_the_page(page):
-    for target in re.findall(r"\]\((?!\w+:)([^)#]+)", page.read_text(encoding="utf-8")):
-        assert (page.parent / target).exists(), target
+def anchors(page):
+    """Name the headings of a page as GitHub does."""
+    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", page.read_text(encoding="utf-8")), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*PAGES, *ROOT.glob("C*.md")], ids=lambda page: page.name)
+def test_links_lead_to_files_and_headings_and_the_readme_lists_the_page(page):
+    text = BLOCK.sub("", page.read_text(encoding="utf-8"))
+    for path, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", text):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
     readme = PAGES[0].read_text(encoding="utf-8")
     assert page == PAGES[0] or f"]({page.relative_to(ROOT).as_posix()})" in readme
 
