@@ -109,9 +109,10 @@ def _take(names: list[str], word: str, kinds: dict[str, Any]) -> str | None:
 
 def _in_order(schema: Any) -> list[str]:
     """Put the index of a pandas frame first. Drop one that has only the numbers of the rows."""
-    noted = (schema.pandas_metadata or {}).get("index_columns", [])
-    names = schema.names
-    index = [name for name in noted if name in names]
+    names, index = schema.names, []
+    match schema.pandas_metadata:
+        case {"index_columns": [*noted]}:
+            index = [name for name in noted if name in names]
     rest = [name for name in names if name not in index]
     is_unnamed = index == ["__index_level_0__"] and types.is_integer(schema.field(index[0]).type)
     if is_unnamed and rest and schema.field(rest[0]).type != pa.bool_():
@@ -153,8 +154,8 @@ class NameColumn(NamedTuple):
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
             pass
         raise InputError(
-            f"{self.origin.name}: the column {quoted(self.name)} has values of the type {kind} "
-            "that are not names; a name is UTF-8 text or a whole number"
+            f"{self.origin.name}: the column {quoted(self.name)} has values of the type "
+            f"{quoted(str(kind))} that are not names; a name is UTF-8 text or a whole number"
         )
 
     def check_filled(self, values: Any, lines: Lines) -> None:

@@ -292,3 +292,14 @@ def test_reading_needs_neither_pandas_nor_numba_and_small_text_no_pyarrow(tmp_pa
     )
     output = subprocess.check_output([sys.executable, "-c", program, *paths], text=True)
     assert output.splitlines() == ["", "", "", "pyarrow"]
+
+
+@pytest.mark.parametrize("notes", ["1", '{"index_columns": 1}'])
+def test_malformed_notes_of_pandas_are_ignored(read, notes):
+    assert read(pa.table(LISTS, metadata={"pandas": notes})) == BIRDS
+
+
+@pytest.mark.parametrize("options", [{"scale": "nominal"}, {"layout": "pairs"}])
+def test_a_type_is_shown_on_one_line(read, options):
+    with pytest.raises(InputError, match=r"\A.*struct<a\\nb.*\Z"):
+        read({"object": ["owl"], "parts": [{"a\nb": 1}]}, **options)
