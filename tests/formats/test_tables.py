@@ -251,3 +251,32 @@ def test_any_text_raises_nothing_but_input_errors(tmp_path_factory, text, option
     with suppress(aocstore.InputError):
         context = aocstore.read(path, **options)
         assert all(context.objects + context.attributes)
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "crosses"),
+    [
+        ('"a"\n"g",1\n"h",0\n', {}, ["a"]),
+        ('"a"\n"g",TRUE\n', {}, ["a"]),
+        ("a\ng,X\nh,X\n", {}, ["a"]),
+        ("a\nh,\ng,X\n", {}, ["a"]),
+        ("a\ng,red\nh,blue\n", {"columns": {"a": "nominal"}}, ["a=red"]),
+        ("a\ng,red\nh,red\n", {"scale": "nominal"}, ["a=red"]),
+        ("Title\nname,x\ng,1\n", {}, ["x"]),
+        ("Title\nname,a\ng,7\n", {"scale": "nominal"}, ["a=7"]),
+        ("Title\nname,1\ng,7\n", {"columns": {"1": "nominal"}}, ["1=7"]),
+    ],
+)
+def test_a_lone_cell_above_one_column_is_its_name_or_a_title(read, content, options, crosses):
+    context = read(content, **options)
+    assert sorted(context.intent(["g"])) == crosses and "name" not in context.objects
+
+
+def test_a_lone_cell_that_could_be_either_is_refused(read):
+    with pytest.raises(aocstore.InputError, match=r"csv:1: 'a' may be a title or the name"):
+        read("a\ng,red\nh,blue\n", scale="nominal")
+
+
+def test_a_long_cell_does_not_stall_the_choice_of_a_separator(read):
+    name = "a-" * 4900
+    assert read(f"name;a,b\n{name};X\n{name}b;X\n").objects == (name, name + "b")

@@ -23,6 +23,7 @@ _HEAD_SIZE = 2**14  # The block that has the header is read row by row, so it is
 
 _ANNOUNCED = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*[\r\n]*', re.IGNORECASE)
 _FIRST_SEPARATOR = re.compile(r'(?:""|object)?([,;\t])|object[\r\n]')
+_LONG_TEXT = re.compile(r"""([^,;\t\r\n"']{30})[^,;\t\r\n"']+""")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 # A name that a spreadsheet would run as a formula is written with an apostrophe before it. If the
 # name has apostrophes there already, it gets one more, so reading can always take one away.
@@ -57,6 +58,7 @@ def _separator(sample: str, usual: str) -> str:
         return present[-1] if present else usual
     import clevercsv
 
+    sample = _LONG_TEXT.sub(r"\1", sample)  # Its patterns can take minutes for one long cell.
     dialect = clevercsv.Detector().detect(sample.rpartition("\n")[0] or sample, present)
     return str((dialect and dialect.delimiter) or usual)
 

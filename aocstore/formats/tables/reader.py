@@ -11,7 +11,7 @@ from aocstore.formats.assembly import MERGE_HINT, NameList
 from aocstore.formats.io.decoding import located
 from aocstore.formats.read_options import ReadOptions
 from aocstore.interop.name_blocks import NameBlock
-from aocstore.scales.cells import mark
+from aocstore.scales.cells import looks_numeric, mark
 from aocstore.support.validation import first_repeat, quoted
 
 NO_NAMES_HINT = "if the first column holds no names, use --no-object-names (object_names=False)"
@@ -113,8 +113,33 @@ class TableReader:
                 is_title = is_set_apart and row.filled[-1] < right - 1
             if not is_title or mark(text) is not None or row.filled[0] > left:
                 return head[at:]
+            if not is_set_apart and self._names_one_column(row, head[at + 1 :]):
+                return head[at:]
             self._warn(row.line, f"{quoted(text)} is taken as a title, and skipped")
         return head[-1:]
+
+    def _names_one_column(self, row: _HeadRow, below: list[_HeadRow]) -> bool:
+        """Tell whether a lone cell is a header with no corner, as R writes it, and not a title."""
+        options = self.options
+        may_lack_corner = self.has_names and options.header is not False and not below[0].filled[0]
+        is_narrow = len(row.cells) == 1 and all(len(other.cells) == 2 for other in below)
+        if not (may_lack_corner and is_narrow and options.layout == "cross"):
+            return False
+        name, first, *values = (other.cells[-1].strip() for other in (row, *below))
+        named = {*options.columns, *options.orders, *options.cuts}
+        named |= options.stored_among([name, first])
+        if name in named or first in named:
+            return name in named
+        if not first or first in values:
+            return True
+        if not options.is_scaled:  # One letter, such as x, may well name a column.
+            return mark(first) is not None and not (len(first) == 1 and first.isalpha())
+        if any(map(looks_numeric, values)) and not looks_numeric(first) and first != "NA":
+            return False
+        cause = f"{quoted(name)} may be a title or the name of the one column"
+        raise self.grid.error(
+            row.line, f"{cause}; name the column with --column NAME=SCALE, or use --skip"
+        )
 
     def sections(self) -> Iterator[Section]:
         """Yield the rows below the header in parts. `body` reads those that are not columns."""
