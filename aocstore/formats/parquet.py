@@ -74,6 +74,11 @@ class ParquetFormat:
                 read, data = arrow_reading.listed_crosses(parts.schema, batches, layout, origin)
             return Context._from_rows(*read, data)
 
+    def column_names(self, source: InputFile) -> list[str]:
+        """Name the columns without reading them."""
+        with _opened(source) as parts:
+            return list(parts.schema.names)
+
     def write(self, context: Context, file: IO[bytes]) -> None:
         """Write a context, with all its data and declared attributes."""
         parts = ContextParts(context.objects, context.attributes, context._rows, context.declared)
@@ -243,8 +248,8 @@ def _cells(column: Any, name: str, origin: Origin) -> list[str]:
             continue
         if pa.types.is_nested(chunk.type) or isinstance(chunk.type, pa.BaseExtensionType):
             raise InputError(
-                f"{origin.name}: the column {quoted(name)} has the type {chunk.type}, which no "
-                "scale takes; leave it out with --column COLUMN=skip (columns= in Python)"
+                f"{origin.name}: the column {quoted(name)} has the type {quoted(str(chunk.type))}, "
+                "which no scale takes; leave it out with --column COLUMN=skip (columns= in Python)"
             )
         if pa.types.is_binary(chunk.type) or pa.types.is_large_binary(chunk.type):
             chunk = NameColumn(origin, name).text(chunk)

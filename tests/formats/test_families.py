@@ -3,8 +3,10 @@
 import gzip
 import re
 
+import pyarrow as pa
 import pytest
 from openpyxl import Workbook
+from pyarrow import parquet
 
 import aocstore
 from aocstore import Context, InputError, read_family
@@ -93,11 +95,47 @@ def test_links_are_read_however_they_are_saved(folder, caplog, text):
         ("", {}),
         ("source,target\n", {}),
         ("emu,\nowl,vole\nhen\n", {"emu": set(), "owl": {"vole"}, "hen": set()}),
+        ('"vole"\n"owl",1\n"hen",0\n', {"owl": {"vole"}, "hen": set()}),
         ("bird,vole\nowl,x\nhen,\n", {"owl": {"vole"}, "hen": set()}),
     ],
 )
 def test_objects_need_no_links(folder, text, expected):
     assert rows(folder({"bird.eats.food.csv": text}).relations[EATS]) == expected
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".pairs.csv"])
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("source,target,grams", "{},{},1"),
+        ("id,to,from", "7,{1},{0}"),
+        ("bird,eats,food", "{},often,{}"),
+        (",bird_id,food_id", "7,{},{}"),
+    ],
+)
+def test_a_header_names_the_pairs_among_other_columns(folder, caplog, suffix, header, row):
+    lines = [header, *(row.format(bird, food) for bird in LINKS for food in LINKS[bird])]
+    family = folder({"bird.eats.food.csv": None} | {f"bird.eats.food{suffix}": "\n".join(lines)})
+    assert rows(family.relations[EATS]) == LINKS
+    assert ["are not read" in message for message in caplog.messages] == [True]
+
+
+def test_parquet_names_the_pairs_among_other_columns(folder, tmp_path):
+    table = pa.table({"grams": [20], "target": ["vole"], "source": ["owl"]})
+    parquet.write_table(table, tmp_path / "bird.eats.food.parquet")
+    assert rows(folder({"bird.eats.food.csv": None}).relations[EATS]) == {"owl": {"vole"}}
+
+
+def test_a_kind_may_have_pairs_among_other_columns(folder):
+    family = folder({"food.csv": "food,attribute,since\nvole,meat,1990\ncorn,,\n"})
+    assert rows(family.kinds["food"]) == {"vole": {"meat"}, "corn": set()}
+
+
+def test_a_cross_table_may_have_a_column_with_such_a_name(folder):
+    food = "food,attribute,meat\nto,1,0\nvole,0,1\n"
+    family = folder({"food.csv": food, "bird.eats.food.csv": "bird,to,vole\nowl,1,1\n"})
+    assert rows(family.kinds["food"]) == {"to": {"attribute"}, "vole": {"meat"}}
+    assert rows(family.relations[EATS]) == {"owl": {"to", "vole"}}
 
 
 def test_targets_that_look_like_crosses_stay_targets(folder):
@@ -114,6 +152,7 @@ def test_targets_that_look_like_crosses_stay_targets(folder):
         "attribute,object\nmeat,vole\n,corn\n",
         "tag,food\nmeat,vole\n,corn\n",
         "name,meat\nvole,yes\ncorn,no\n",
+        '"meat"\n"vole",1\n"corn",0\n',
     ],
 )
 def test_a_kind_is_read_however_it_is_saved(folder, caplog, text):
@@ -161,6 +200,7 @@ def test_litter_and_notes_are_passed_over(folder, caplog):
         ("bird.eats.food.csv", "a,b\n\nowl,vole\njay,", "csv:4: 'jay' is no object of .*'bird'"),
         ("bird.eats.food.csv", "owl,vole\n,corn", "csv:2: an object name cannot be empty"),
         ("bird.r.food.pairs.csv", "owl,vole,3", "csv:1: the row has a cell outside"),
+        ("bird.r.food.csv", "from,to,kg\nowl,vole,1,5", "csv:2: the row does not have the 3"),
         ("bird.r.food.jsonl", '\n{"declared": ["mole"]}', "jsonl:2: 'mole' is no object"),
         ("food.csv", "food,size,hue\nvole,3,grey", "csv:2: [^-]*`aocstore export .* --scale"),
     ],

@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from aocstore.context import Context
@@ -111,6 +112,11 @@ def _relation(file: InputFile, ends: Ends) -> Context:
     format = str(format_of(file.path))
     if "header" in FORMATS[format].options:
         return tables.relation(file, format, ends)
+    if format.endswith("parquet"):
+        names = module_of(format).column_names(file)
+        columns = [names[at] for at in tables.named_columns(names, tables.link_words(ends)) or ()]
+        if columns and not ends.has("attribute", columns[1]):  # Targets head a cross table.
+            ends = replace(ends, object_column=columns[0], attribute_column=columns[1])
     links: Context = module_of(format).parse(file, ends)
     # A name that a Parquet file only declares, or that heads one of its columns, has no row.
     if found := ends.stranger("attribute", links.attributes):

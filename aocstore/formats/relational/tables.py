@@ -20,6 +20,7 @@ from aocstore.support.validation import quoted
 _HEAD_ROWS = 30  # The width is judged from this many rows.
 _FIRST = ("object", "name", "id", "source", "src", "from")
 _SECOND = ("attribute", "tag", "feature", "property", "target", "dst", "to")
+_NAME_COLUMNS = "to leave other columns out, name these two 'object' and 'attribute' in a header"
 
 _log = logging.getLogger(__name__)
 
@@ -38,10 +39,15 @@ class _Row(NamedTuple):
     second: str
 
 
+_Words = tuple[tuple[str, ...], tuple[str, ...]]
+"""What a header may call the first and the second column of pairs, the surest words first."""
+
+
 def kind(file: InputFile, format: str, name: str, doubts: list[Doubt]) -> Context:
     """Read a cross table, a list of objects with their attributes, or one of objects alone."""
     options = ReadOptions()
-    rows = _narrow_rows(file, format, options)
+    seconds = _SECOND if "pairs" in format else ("attribute",)
+    rows = _narrow_rows(file, format, options, (("object", name, *_FIRST), seconds))
     if isinstance(rows, Context):
         return rows
 
@@ -73,14 +79,16 @@ def kind(file: InputFile, format: str, name: str, doubts: list[Doubt]) -> Contex
 
 def relation(file: InputFile, format: str, ends: Ends) -> Context:
     """Read a cross table, or a list of links. A header is a row that names no objects."""
-    rows = _narrow_rows(file, format, ends)
+    source, name, target = ends.key
+    rows = _narrow_rows(file, format, ends, link_words(ends))
     if isinstance(rows, Context):
         return rows
-    source, name, target = ends.key
 
     def known(row: _Row) -> tuple[bool, bool]:
         return ends.has("object", row.first), ends.has("attribute", row.second)
 
+    if "pairs" not in format and _lacks_corner(rows, ends):
+        return _cross_table(file, format, ends)
     while _may_be_title(rows) and not known(rows[0])[0]:
         _skip(file, rows, "title")
     if not rows or all(is_known := known(top := rows[0])) or (is_known[0] and not top.second):
@@ -100,10 +108,44 @@ def relation(file: InputFile, format: str, ends: Ends) -> Context:
     return _pairs(file, rows, ends)
 
 
+def link_words(ends: Ends) -> _Words:
+    """Return what a header may call the sources and the targets of a relation."""
+    source, name, target = ends.key
+    return ("source", "src", "from", source, *_FIRST), (
+        "target",
+        "dst",
+        "to",
+        target,
+        name,
+        *_SECOND,
+    )
+
+
+def named_columns(header: list[str], words: _Words) -> tuple[int, int] | None:
+    """Find the two columns of pairs, if a header names both."""
+
+    def named(some: tuple[str, ...]) -> Iterator[int]:
+        return (at for word in some for at, cell in enumerate(header) if _says(cell.strip(), word))
+
+    first = next(named(words[0]), None)
+    second = next((at for at in named(words[1]) if at != first), None)
+    return None if first is None or second is None else (first, second)
+
+
 def _says(cell: str, *words: str) -> bool:
     """Tell whether a cell is one of these words, perhaps as in `Packages` or `package_id`."""
     choices = "|".join(map(re.escape, words))
     return bool(re.fullmatch(rf"(?i)[#\s]*(?:{choices})(?:e?s)?(?:[ _-]?(?:id|name|on))?", cell))
+
+
+def _lacks_corner(rows: list[_Row], ends: Ends) -> bool:
+    """Tell whether these rows are R's cross table for one target."""
+    if not _may_be_title(rows) or not ends.has("attribute", rows[0].first):
+        return False
+    cells = {row.second for row in rows[1:]}
+    return all(mark(cell) is not None for cell in cells) and not all(
+        ends.has("attribute", cell) for cell in cells - {""}
+    )
 
 
 def _may_be_title(rows: list[_Row]) -> bool:
@@ -137,17 +179,40 @@ def _cross_table(file: InputFile, format: str, options: ReadOptions) -> Context:
         return context_of(grid, options)
 
 
-def _narrow_rows(file: InputFile, format: str, options: ReadOptions) -> list[_Row] | Context:
-    """Return the filled rows of a table with at most two columns, or else read a cross table."""
+def _narrow_rows(
+    file: InputFile, format: str, options: ReadOptions, words: _Words
+) -> list[_Row] | Context:
+    """Return the filled rows of a table with at most two columns, or else read the wider one."""
     with _grid(file, format, options) as grid:
         filled = (row for row in grid.rows if "".join(row[1]).strip())
         head = list(islice(filled, _HEAD_ROWS))
         used = {at for _, cells in head for at in compress(count(), map(str.strip, cells))}
         left, rows = min(used, default=0), chain(head, filled)
         has_no_objects = len(head) == 1 and left > 0  # The one row has an empty corner.
-        if "pairs" not in format and (max(used, default=0) > left + 1 or has_no_objects):
+        is_wide = max(used, default=0) > left + 1
+        columns = named_columns(head[0][1], words) if is_wide else None
+        if columns and not _are_crosses(head, columns[1], options):
+            return _pairs(file, list(_chosen_cells(grid, rows, *columns)), options)
+        if "pairs" not in format and (is_wide or has_no_objects):
             return context_of(Grid(grid.source, rows, grid.name_in), options)
         return list(_two_cells(grid, rows, left))
+
+
+def _are_crosses(head: list[tuple[int, list[str]]], column: int, options: ReadOptions) -> bool:
+    """Tell whether a column is that of a cross table, whatever its name seems to say."""
+    name, *cells = ("".join(row[column : column + 1]).strip() for _, row in head)
+    is_known = not isinstance(options, Ends) or options.has("attribute", name)
+    return is_known and all(mark(cell) is not None for cell in cells)
+
+
+def _chosen_cells(grid: Grid, rows: Rows, first: int, second: int) -> Iterator[_Row]:
+    top, header = next(rows)
+    others = [cell for at, cell in enumerate(header) if at not in (first, second) and cell]
+    _log.warning("%s: the columns %s are not read", grid.source, quoted(others))
+    for line, cells in rows:
+        if len(cells) <= max(first, second) or "".join(cells[len(header) :]).strip():
+            raise grid.error(line, f"the row does not have the {len(header)} columns of line {top}")
+        yield _Row(line, grid.name_in(cells[first]), grid.name_in(cells[second]))
 
 
 def _two_cells(grid: Grid, rows: Rows, left: int) -> Iterator[_Row]:
@@ -155,7 +220,8 @@ def _two_cells(grid: Grid, rows: Rows, left: int) -> Iterator[_Row]:
     for line, cells in rows:
         if left or len(cells) != 2:
             if "".join(cells[:left] + cells[left + 2 :]).strip():
-                raise grid.error(line, "the row has a cell outside the two columns of the pairs")
+                cause = "the row has a cell outside the two columns of the pairs"
+                raise grid.error(line, f"{cause}; {_NAME_COLUMNS}")
             cells = [*cells, ""][left:]
         yield _Row(line, name_in(cells[0]), name_in(cells[1]))
 
