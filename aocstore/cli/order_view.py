@@ -30,8 +30,11 @@ def whole_order(poset: "Poset", folding: Folding) -> list[str]:
 
 def overview(poset: "Poset", folding: Folding) -> list[str]:
     """Describe the concepts of the most common attributes, after any top that has no attribute."""
+    import numpy as np
+
     context = poset.context
-    ranked = list(zip((-context._columns.sizes()).tolist(), context.attributes, strict=True))
+    supports = np.bincount(context._rows.items, minlength=len(context.attributes))
+    ranked = list(zip((-supports).tolist(), context.attributes, strict=True))
     first = next(iter(poset))
     sizes = {} if first.own_attributes else {first: len(context.objects)}
     heapify(ranked)

@@ -17,7 +17,7 @@ from aocstore.poset import Diagram, Poset, with_bottom
 from aocstore.scales.choice import Choice
 from aocstore.scales.table import Column, Table, columns_of, join_columns
 from aocstore.sets.sparse import Family, Indices, Integers
-from aocstore.store.order.codec import family_from_blobs, family_from_json, from_blob, integers
+from aocstore.store.order.codec import family_from_blobs, family_from_json, integers
 from aocstore.store.order.session import Session
 from aocstore.store.order.transfer import (
     DamagedOrderError,
@@ -227,7 +227,9 @@ def attribute_owners(session: Session, relation: Relation) -> Integers:
     owners = attribute_pointers(session)
     if (owners < 0).any():
         query = "SELECT key, attributes FROM concept WHERE own_count AND (size > ? OR NOT key)"
-        for key, blob in session.db.execute(query, (NARROW,)):
-            own = np.fromiter(from_blob(blob), np.int64)
-            owners[positions_in(relation.attribute_keys, own)] = key
+        rows = session.db.execute(query, (NARROW,)).fetchall()
+        keys = np.array([key for key, _ in rows], np.int64)
+        lengths = np.array([len(blob) for _, blob in rows], np.int64)
+        own = family_from_blobs(b"".join(blob for _, blob in rows), lengths)
+        owners[positions_in(relation.attribute_keys, own.items)] = keys[own.owners()]
     return owners
