@@ -19,7 +19,7 @@ from aocstore.errors import InputError
 from aocstore.formats.io.decoding import FilePath
 from aocstore.store import Change, Store
 from aocstore.support.gc_pause import no_collections
-from aocstore.support.validation import listed
+from aocstore.support.validation import listed, quoted
 
 
 @dataclass
@@ -104,9 +104,22 @@ def load(
     """Store the classes of another language from a JSON Lines file, in one transaction.
 
     They replace the classes last loaded under the name `source`, by default the file's name.
+    Without `source`, a file that has none of those classes is refused as another project's.
     """
     records = read_classes(path, source, encoding)
-    return _revise(store, Scan(files=1, parsed=1), lambda old: old | {records.path: records})
+
+    def revised(old: Sources) -> Sources:
+        if source is None and records.path in old:
+            held = {facts["name"] for facts in old[records.path].module["classes"]}
+            if held.isdisjoint(facts["name"] for facts in records.module["classes"]):
+                name = quoted(records.path[1:-1])
+                raise InputError(
+                    f"the source {name} has only other classes, such as {quoted(min(held))}; give "
+                    f"this file its own --source NAME, or replace them with --source {name}"
+                )
+        return old | {records.path: records}
+
+    return _revise(store, Scan(files=1, parsed=1), revised)
 
 
 @no_collections()

@@ -135,7 +135,7 @@ def test_a_refused_scan_leaves_nothing(store, tmp_path):
 
 def load(store, tmp_path, *records):
     (tmp_path / "c.jsonl").write_text("".join(f"{json.dumps(each)}\n" for each in records))
-    return classes.load(store, tmp_path / "c.jsonl")
+    return classes.load(store, tmp_path / "c.jsonl", "c.jsonl")
 
 
 def test_other_languages_get_the_same_analysis(store, tmp_path):
@@ -172,3 +172,15 @@ def test_a_bad_record_is_refused_with_its_line(store, tmp_path, record):
     with pytest.raises(InputError, match=r"c\.jsonl:2: "):
         load(store, tmp_path, {"class": "A"}, record)
     assert store.revision == 0
+
+
+def test_records_of_another_project_do_not_replace_those_of_the_same_file_name(store, tmp_path):
+    path = tmp_path / "classes.jsonl"
+    path.write_text('{"class": "shop.Cart"}')
+    classes.load(store, path)
+    path.write_text('{"class": "blog.Post"}')
+    with pytest.raises(InputError, match=r"other classes, such as 'shop\.Cart'.*--source"):
+        classes.load(store, path)
+    assert store.find([]) == ["shop.Cart"]
+    classes.load(store, path, "classes.jsonl")
+    assert store.find([]) == ["blog.Post"]
