@@ -85,10 +85,12 @@ status = _Status()
 def reporting() -> Iterator[None]:
     """Show the log while a command runs."""
     logger = logging.getLogger("aocstore")
+    level = logger.level
     logger.setLevel(logging.INFO)
     logger.addHandler(status)
     try:
         yield
     finally:
         logger.removeHandler(status)
+        logger.setLevel(level)
         status.clear()
