@@ -18,14 +18,14 @@ _MARKS = dict.fromkeys([*_YES.split(), *_YES_SIGNS], True)
 _MARKS |= dict.fromkeys(["", *_NO.split(), *_NO_SIGNS], False)
 
 _ZERO_OR_ONE = re.compile(r"[01]([.,]0+)?(e[-+]?0+)?")
-_PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,9})?|[-+]?(?i:inf(inity)?)", re.ASCII)
+_PLAIN = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d{1,9})?|[-+]?(?i:inf(inity)?)", re.ASCII)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([, \xa0\u202f']\d{3})+(\.\d*)?", re.ASCII)
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
 _ISO_DATE = re.compile(
     r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[-+]\d\d:?\d\d)?)?", re.ASCII
 )
 _OTHER_DATE = re.compile(r"\d{1,4}([-/. ])(\d\d?|[A-Za-z]{3,9})\1\d{1,4}\b.*")
-_ITEM = re.compile(r'\s*(?:"((?:[^"]|"")*)"\s*(?![^,;\n])|([^,;\n]+))')
+_ITEM = re.compile(r'[^\S\n]*(?:"((?:[^"]|"")*)"\s*(?![^,;\n])|([^,;\n]+))')
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SWAP_MARKS = str.maketrans(",.", ".,")
 _DECIMAL_HINT = "name the decimal mark with --decimal , or --decimal . (decimal= in Python)"

@@ -280,3 +280,9 @@ def test_a_lone_cell_that_could_be_either_is_refused(read):
 def test_a_long_cell_does_not_stall_the_choice_of_a_separator(read):
     name = "a-" * 4900
     assert read(f"name;a,b\n{name};X\n{name}b;X\n").objects == (name, name + "b")
+
+
+def test_long_runs_in_a_cell_do_not_stall_a_scale(read):
+    assert read('n,a\ng,"b,' + "\n" * 100_000 + ',c"', scale="list").attributes == ("a=b", "a=c")
+    with pytest.raises(aocstore.InputError, match="csv:2: "):
+        read("n,a\ng," + "1" * 100_000 + "x", scale="ordinal")
