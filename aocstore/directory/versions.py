@@ -60,10 +60,13 @@ def allows(constraint: str, version: str | None, *ecosystems: str | None) -> boo
 
 @lru_cache(maxsize=2**16)
 def debian_version(text: str) -> Any:
-    """Parse a version by Debian Policy 5.6.12, or raise `ValueError`."""
+    """Parse a version by Debian Policy 5.6.12, or raise `InputError`."""
     from debian.debian_support import Version
 
-    return Version(text)
+    try:
+        return Version(text)
+    except ValueError:
+        raise InputError(f"the version {quoted(text)} is malformed") from None
 
 
 def _debian(constraint: str) -> Test:

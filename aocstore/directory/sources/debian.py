@@ -18,6 +18,7 @@ from aocstore.support.validation import quoted
 _FIELD = re.compile(r"[!-9;-~]+")
 _NAME = re.compile(r"[a-zA-Z0-9][a-zA-Z0-9.+_-]*")
 _TAG = re.compile(r"([^\s,{}]+)(?:\{([^{}]*)\})?")  # role::program, or works-with::{audio,video}
+_LONGEST_STEM = 100  # It is repeated for each word in the braces.
 _ABSENT = ("not-installed", "config-files")
 
 # The library only warns of a relation that it cannot read, which `_names` then refuses.
@@ -84,6 +85,8 @@ def _component(fields: Mapping[str, str]) -> Component:
     if "package" not in fields:
         raise InputError("the paragraph has no field Package")
     tags = _TAG.findall(fields.get("tag", ""))
+    if any(len(start) > _LONGEST_STEM for start, ends in tags if ends):
+        raise InputError(f"a tag has more than {_LONGEST_STEM} characters before its braces")
     version, architecture, multi_arch, essential = (
         fields.get(field, "").strip() or None
         for field in ("version", "architecture", "multi-arch", "essential")
@@ -107,7 +110,8 @@ def _component(fields: Mapping[str, str]) -> Component:
 def _names(relation: str, field: str) -> list[str]:
     """Write each alternative in one way, as in `libc6:any (>= 2.34)`."""
     names = []
-    for option in PkgRelation.parse_relations(relation)[0]:
+    # The library's patterns take quadratic time over a run of blanks.
+    for option in PkgRelation.parse_relations(" ".join(relation.split()))[0]:
         if not _NAME.fullmatch(name := option["name"]):
             raise InputError(f"{field} has the malformed relation {quoted(name)}")
         if option["archqual"] not in (None, "native"):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from textwrap import shorten
 from typing import TypeVar
 
 from aocstore.directory.component import Component, pinned
@@ -24,7 +25,7 @@ def faults_at(place: JsonValue) -> Iterator[None]:
     except (ValueError, RecursionError) as error:
         if isinstance(error, InputError) and str(error).startswith(f"{place.source}:"):
             raise
-        raise place.error(str(error).partition("\n")[0]) from None
+        raise place.error(shorten(str(error).partition("\n")[0], 400, placeholder=" ...")) from None
 
 
 @dataclass(eq=False)

@@ -127,7 +127,9 @@ class JsonValue(NamedTuple):
 
     def error(self, cause: str) -> InputError:
         """Make an error with the value's line and path, since these files are often one line."""
-        place = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in self.path)
+        place = "".join(
+            f".{key}" if quoted(key) == f"'{key}'" else f"[{quoted(key)}]" for key in self.path
+        )
         return located(self.source, self.line(), f"{cause}, at ${place}" if place else cause)
 
     def line(self) -> int:

@@ -76,9 +76,19 @@ def test_a_status_file(read, ending, encoding):
         ("Package: a\n\nVersion: 1", "list:3: .* no field Package"),
         ("Package: a\nPackage: b", "list:2: the field Package is given twice"),
         ("Package: a\n\nPackage: b\nDepends: c (>= ", "list:3: .* malformed relation"),
-        ("Package: a\nVersion: ?\n\nPackage: a", "list:1: Invalid version"),
+        ("Package: a\nVersion: ?\n\nPackage: a", "list:1: the version .* is malformed"),
     ],
 )
 def test_a_malformed_list_is_refused_with_its_line(read, text, cause):
     with pytest.raises(InputError, match=cause):
         read(text)
+
+
+@pytest.mark.parametrize(
+    "field",
+    ["Version: 1\n 2", "Depends: b" + " " * 10**6 + "c", "Tag: " + "a" * 101 + "{b,c}"],
+    ids=["version", "blanks", "tag"],
+)
+def test_an_odd_field_is_refused_promptly_in_one_line(graph, field):
+    with pytest.raises(InputError, match=r"\A.*list:1: .{1,200}\Z"):
+        graph({"list": f"Package: a\n{field}\n"})

@@ -301,3 +301,19 @@ def test_a_url_as_a_version_loses_its_secrets(graph, url, kept):
     assert graph({"lock": lock}) == {"root": {f"a@{kept}"}, f"a@{kept}": set()}
     part = {"name": "a", "purl": f"pkg:npm/a@{quote(url, safe='')}"}
     assert graph({"bom": {"bomFormat": "CycloneDX", "components": [part]}}) == {f"a@{kept}": set()}
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("version = 1\n" + "a." * 100 + "b = 1", ":2: a key has more than 100 parts"),
+        ({"lockfileVersion": 3, "packages": {"a/" * 301: {}}}, "more than 300 levels"),
+        ({"lockfileVersion": 1, "dependencies": {"a/" * 301: {}}}, "more than 300 levels"),
+        ({"lockfileVersion": 3, "packages": {"a\nb": 1}}, r"packages\['a\\nb'\]\Z"),
+    ],
+    ids=["dotted key", "folder", "nested folder", "line break"],
+)
+def test_an_odd_key_is_refused_in_one_short_line(graph, content, cause):
+    with pytest.raises(InputError, match=cause) as error:
+        graph({"lock": content})
+    assert "\n" not in str(error.value) and len(str(error.value)) < 500

@@ -121,3 +121,9 @@ def test_a_root_requires_packages_of_any_ecosystem_and_name(tmp_path, directory)
 def test_a_malformed_sbom_is_refused_with_its_place(graph, bom, cause):
     with pytest.raises(InputError, match=f"bom{cause}"):
         graph({"bom": json.dumps(bom, indent=1)})
+
+
+def test_a_long_malformed_package_url_gives_a_short_error(graph):
+    bom = {"bomFormat": "CycloneDX", "components": [{"name": "a", "purl": "a" * 3000}]}
+    with pytest.raises(InputError, match=r"bom:1: purl .{1,400}purl\Z"):
+        graph({"bom": bom})

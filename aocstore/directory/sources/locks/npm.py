@@ -7,6 +7,7 @@ from aocstore.directory.sources.packages import Package, version_of
 from aocstore.formats.tools.json_values import JsonValue
 
 _MODULES = "node_modules"
+_DEEPEST = 300  # Each dependency is sought in all the folders above its dependant.
 _UNNAMED, _OUTSIDE = ".", ".."
 
 
@@ -28,6 +29,7 @@ def packages(lock: JsonValue) -> list[Package]:
     targets = {folder: entry.optional("resolved", folder).name() for folder, entry in links.items()}
     installed = found | {folder: found[to] for folder, to in targets.items() if to in found}
     for folder, package in found.items():
+        _check_depth(folder, package.entry)
         steps = folder.split("/")
         for name in _hard_dependencies(package.entry, _MODULES not in steps):
             if target := _look_up(installed, folder, name):
@@ -76,6 +78,11 @@ def _hard_dependencies(entry: JsonValue, is_project: bool) -> Iterator[str]:
         yield from entry.optional("devDependencies", {}).record()
 
 
+def _check_depth(folder: str, entry: JsonValue) -> None:
+    if folder.count("/") > _DEEPEST:
+        raise entry.error(f"the package's folder is more than {_DEEPEST} levels deep")
+
+
 def _look_up(installed: Mapping[str, Package], folder: str, name: str) -> Package | None:
     while not (found := installed.get(f"{folder}/{_MODULES}/{name}".removeprefix("/"))) and folder:
         folder, _, left = folder.rpartition("/")
@@ -98,6 +105,7 @@ def _version_1(lock: JsonValue) -> list[Package]:
             folder, version = f"{parent}/{_MODULES}/{name}".removeprefix("/"), version_of(entry)
             if version and version.startswith("npm:"):  # An alias, such as npm:debug@3.2.7.
                 name, _, version = version.removeprefix("npm:").rpartition("@")
+            _check_depth(folder, entry)
             installed[folder] = Package(entry, "npm", name, version)
             waiting.append((folder, entry))
     unused = {

@@ -8,8 +8,12 @@ from typing import Self
 from aocstore.errors import InputError
 from aocstore.formats.io.decoding import Text, located
 from aocstore.formats.tools.json_values import JsonValue
+from aocstore.support import limits
 
 _PLACE = re.compile(r"(.*) \(at line (\d+), column (\d+)\)", re.DOTALL)
+_KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\."""
+# The parser takes quadratic time and memory for the parts of a dotted key.
+_DEEP_KEY = re.compile(rf"\n[ \t\[]*+(?:{_KEY_PART}){{{limits.DATA_DEPTH}}}")
 
 
 class TomlValue(JsonValue):
@@ -19,6 +23,9 @@ class TomlValue(JsonValue):
     def of(cls, text: Text) -> Self:
         """Parse a whole file."""
         whole = "\n".join(text.lines)
+        if deep := _DEEP_KEY.search(f"\n{whole}"):
+            line = 1 + whole.count("\n", 0, deep.start())
+            raise located(text.source, line, f"a key has more than {limits.DATA_DEPTH} parts")
         try:
             return cls(tomllib.loads(whole), text.source, whole)
         except RecursionError:
