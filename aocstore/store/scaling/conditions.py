@@ -1,5 +1,8 @@
 """Find objects by a threshold that is no attribute, by looking at their values."""
 
+from collections.abc import Mapping
+from itertools import chain
+
 from aocstore.errors import InputError
 from aocstore.incremental.sets import key_set
 from aocstore.scales.cells import CellError
@@ -8,6 +11,8 @@ from aocstore.store.order.session import Session
 from aocstore.store.order.values import decoded
 from aocstore.support.gc_pause import no_collections
 from aocstore.support.validation import quoted
+
+_ROWS_AT_ONCE = 256  # So many decoded rows stay in the processor's cache.
 
 
 @no_collections()
@@ -18,19 +23,29 @@ def find_by_values(session: Session, names: list[str]) -> list[str]:
     conditions = list(filter(None, map(scales.comparison_of, unknown)))
     if len(conditions) < len(unknown):
         return []
+    texts: Mapping[str, str | None]
     if known := [key for key in keys if key is not None]:
         texts = session.values.cells(objects_with(session, key_set(known)))
     else:
-        texts = dict(session.values.all_cells())
-    rows = dict(zip(texts, decoded(texts.values()), strict=True))
+        texts = session.values.all_cells()
     for scaler, sign, bound in conditions:
         column = scaler.scale.column
-        cells = [(name, cell) for name, row in rows.items() for at, cell in row if at == column]
+        cells = _cells_in(column, texts)
         try:
-            meeting = scaler.meeting({cell for _, cell in cells}, sign, bound.strip())
+            meeting = scaler.meeting(set(cells.values()), sign, bound.strip())
         except CellError as error:
             question = quoted(f"{column}{sign}{bound}")
             cause = error.cause.partition(";")[0]
             raise InputError(f"{question} compares with {quoted(error.value)}, {cause}") from None
-        rows = {name: rows[name] for name, cell in cells if cell in meeting}
-    return sorted(rows)
+        texts = {name: texts[name] for name, cell in cells.items() if cell in meeting}
+    return sorted(texts)
+
+
+def _cells_in(column: str, texts: Mapping[str, str | None]) -> dict[str, str]:
+    """Return the cell that each object has in one column, if it has one."""
+    rest = list(texts.values())
+    rows = chain.from_iterable(
+        decoded(rest[start : start + _ROWS_AT_ONCE]) for start in range(0, len(rest), _ROWS_AT_ONCE)
+    )
+    named = zip(texts, rows, strict=True)
+    return {name: cell for name, row in named for at, cell in row if at == column}
