@@ -7,13 +7,14 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
+import click
 import numpy as np
 
 from aocstore import Context
 from aocstore.poset import Diagram
 from aocstore.sets.sparse import Family, Indices
 from scripts.benchmarks.fingerprint import fingerprint
-from scripts.benchmarks.limited import Measured, best_within
+from scripts.benchmarks.timing import Measured, best_within
 
 VARIABLE = "FCA4J_LIB"
 ALGORITHMS = ("hermes", "ceres", "pluton", "ares")
@@ -21,8 +22,10 @@ LATTICE = "latticecbo_csr"
 
 
 class Peer:
-    def __init__(self, path: str) -> None:
-        self._library = ctypes.CDLL(path)
+    def __init__(self) -> None:
+        if not os.environ.get(VARIABLE):
+            raise click.ClickException(f"this part needs FCA4J's native library in {VARIABLE}")
+        self._library = ctypes.CDLL(os.environ[VARIABLE])
         address, number = ctypes.c_void_p, ctypes.c_int
         self._create = self._function("ctx_create", address, number, number, ctypes.c_char_p)
         self._set = self._function("ctx_set", None, address, number, number, ctypes.c_bool)
@@ -86,11 +89,6 @@ def _implications(flat: Indices) -> Iterator[tuple[list[int], list[int], int]]:
     for _ in range(next(numbers)):
         premise, conclusion = (list(islice(numbers, next(numbers))) for _ in range(2))
         yield premise, conclusion, next(numbers)
-
-
-def from_environment() -> Peer | None:
-    path = os.environ.get(VARIABLE)
-    return Peer(path) if path else None
 
 
 def _diagram(flat: Indices) -> Diagram:

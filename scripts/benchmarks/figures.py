@@ -15,10 +15,10 @@ from matplotlib.patches import Patch, Rectangle
 
 from aocstore import Context, aoc_poset
 from aocstore.builders import INDEPENDENT, load_kernels
-from scripts.benchmarks.builders import time_ours
 from scripts.benchmarks.fingerprint import fingerprint
 from scripts.benchmarks.inputs import DENSITIES, uniform
-from scripts.benchmarks.limited import Measured, best_within, race_limit
+from scripts.benchmarks.parts.builders import time_ours
+from scripts.benchmarks.timing import Measured, best_within, quickest, race_limit
 
 _COLOURS = {
     "hermes": "#0072b2",
@@ -76,7 +76,7 @@ def main(out_dir: Path, suffix: str) -> None:
 def _measure(context: Context, racing: bool) -> dict[str, Measured]:
     """Time every algorithm. If `racing`, Ares stops as soon as it has lost."""
     times = {algorithm: time_ours(context, algorithm, _BUDGET) for algorithm in INDEPENDENT}
-    limit = race_limit(min(times.values()).seconds) if racing else _ARES_LIMIT
+    limit = race_limit(quickest(times.values()).seconds) if racing else _ARES_LIMIT
     ares = partial(aoc_poset, context, "ares")
     return times | {
         "ares": best_within(ares, lambda p: fingerprint(p._arrays.diagram), _BUDGET, limit)

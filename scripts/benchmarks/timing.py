@@ -1,13 +1,18 @@
-"""Best-of-N timing, which is the steadiest figure on a shared machine."""
+"""The one timing loop: the best of several runs is the steadiest figure on a shared machine."""
 
-import resource
-from collections.abc import Callable
-from time import perf_counter, process_time
+import multiprocessing
+import signal
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from time import perf_counter
 from typing import Generic, NamedTuple, TypeVar
 
 Result = TypeVar("Result")
+Call = tuple[str, Callable[[], object]]
 
 _MOST_REPEATS = 200
+_LEAST_RACE = 0.02  # seconds; a new process needs some time for its page faults
 
 
 class Timed(NamedTuple, Generic[Result]):
@@ -15,31 +20,99 @@ class Timed(NamedTuple, Generic[Result]):
     result: Result
 
 
-def cpu_time() -> float:
-    """Count this process and its children that have ended."""
-    children = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return process_time() + children.ru_utime + children.ru_stime
+class Measured(NamedTuple):
+    seconds: float
+    fingerprint: object
+    """Of the result. Without one, the run was cut short and `seconds` is a lower bound."""
+
+    @property
+    def is_bound(self) -> bool:
+        return self.fingerprint is None
 
 
 def best_of(
     run: Callable[[], Result],
     budget: float,
     release: Callable[[Result], object] = lambda result: None,
+    *,
+    least: int = 3,
+    clock: Callable[[], float] = perf_counter,
 ) -> Timed[Result]:
     """Repeat `run` for about `budget` seconds, and return its best time and its last result.
 
-    It runs at least three times unless that takes ten budgets. Earlier results go to `release`,
-    outside the timed part.
+    It runs `least` times unless that takes ten budgets, and so once if the budget is 0. Earlier
+    results go to `release`, outside the timed part.
     """
     times: list[float] = []
     while True:
-        start = perf_counter()
+        start = clock()
         result = run()
-        times.append(perf_counter() - start)
-        if (
-            sum(times) >= (budget if len(times) >= 3 else 10 * budget)
-            or len(times) == _MOST_REPEATS
-        ):
+        times.append(clock() - start)
+        allowed = budget if len(times) >= least else 10 * budget
+        if sum(times) >= allowed or len(times) == _MOST_REPEATS:
             return Timed(min(times), result)
         release(result)
         del result
+
+
+def warm_best_of(run: Callable[[], Result], budget: float) -> Timed[Result]:
+    """Time `run` after one call that loads the kernels that it needs."""
+    run()
+    return best_of(run, budget)
+
+
+def each_once(calls: Iterable[Call]) -> dict[str, list[float]]:
+    """Return the seconds of each call, by kind."""
+    times = defaultdict(list)
+    for kind, call in calls:
+        times[kind].append(best_of(call, 0).seconds)
+    return times
+
+
+def best_within(
+    run: Callable[[], Result],
+    fingerprint: Callable[[Result], object],
+    budget: float,
+    limit: float,
+    release: Callable[[Result], object] = lambda result: None,
+) -> Measured:
+    """Time `run` in a forked child, which ends when one repeat passes `limit` seconds."""
+    forking = multiprocessing.get_context("fork")
+    receiver, sender = forking.Pipe(duplex=False)
+
+    def restart(result: Result) -> None:
+        release(result)
+        signal.setitimer(signal.ITIMER_REAL, limit)
+
+    def measure() -> None:
+        for number in (signal.SIGALRM, signal.SIGINT):
+            signal.signal(number, signal.SIG_DFL)  # ends the process, even within native code
+        signal.setitimer(signal.ITIMER_REAL, limit)
+        first = best_of(run, 0)
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        found = fingerprint(first.result)
+        sender.send(Measured(first.seconds, found))  # A slow repeat must not cost this result.
+        if first.seconds < 10 * budget:
+            restart(first.result)
+            sender.send(Measured(best_of(run, budget, restart).seconds, found))
+
+    child = forking.Process(target=measure, daemon=True)
+    results: list[Measured] = []
+    with receiver, suppress(EOFError):
+        with sender:
+            child.start()
+        while True:
+            results.append(receiver.recv())
+    child.join()
+    if child.exitcode not in (0, -signal.SIGALRM):
+        raise ChildProcessError(f"the timed process ended with status {child.exitcode}")
+    return quickest(results or [Measured(limit, None)])
+
+
+def quickest(runs: Iterable[Measured]) -> Measured:
+    return min(runs, key=lambda run: run.seconds)
+
+
+def race_limit(best: float) -> float:
+    """Return a limit past which a run is surely no match for the `best` time."""
+    return max(3 * best, _LEAST_RACE)

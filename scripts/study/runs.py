@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import cache, reduce
 from operator import xor
 from time import process_time
-from timeit import Timer
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -13,6 +12,7 @@ import aocstore
 from aocstore import Context
 from aocstore.kernels.jit import kernel
 from aocstore.sets.sparse import Family
+from scripts.benchmarks.timing import best_of
 from scripts.study import bit_array, hash_table, linked_list, red_black_tree, sorted_array
 from scripts.study.algorithms import Side, Work, specialise
 from scripts.study.arena import PEAK, TOP, Cells, Representation, new_arena, release
@@ -30,7 +30,6 @@ ALGORITHMS = {"cbo": "CbO", "nextclosure": "NextClosure", "lindig": "Lindig"}
 
 _ARENA_CELLS = 2**25
 _BUDGET = 0.1  # seconds of repeats for each time
-_MOST_REPEATS = 20
 
 
 class Cost(NamedTuple):
@@ -39,12 +38,10 @@ class Cost(NamedTuple):
 
 
 def least_cpu_time(run: Callable[[], Result]) -> tuple[float, Result]:
-    """Return the best CPU time of two or more runs, and the result of the first."""
-    timer, start = Timer(run, timer=process_time), process_time()
-    result = run()
-    best = min(process_time() - start, timer.timeit(1))  # the first run may have had to compile
-    more = int(_BUDGET / max(best, _BUDGET / _MOST_REPEATS))
-    return min([best, *timer.repeat(more, 1)]), result
+    """Return the best CPU time of two or more runs, as the first may have to compile."""
+    first = best_of(run, 0, clock=process_time).seconds
+    seconds, result = best_of(run, _BUDGET, least=1, clock=process_time)
+    return min(first, seconds), result
 
 
 @cache

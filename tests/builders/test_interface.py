@@ -7,9 +7,9 @@ import pytest
 
 import aocstore
 from aocstore.builders import ALGORITHMS, INDEPENDENT, choose_algorithm, load_kernels
-from scripts.benchmarks import shapes
 from scripts.benchmarks.fingerprint import fingerprint
 from scripts.benchmarks.inputs import uniform, zipf
+from tests import shapes
 from tests.builders.relations import arrays
 from tests.cases import CASES, DATA, EXPECTED, ROOT, needs_data
 from tests.oracle import digest

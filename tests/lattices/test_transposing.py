@@ -7,7 +7,7 @@ from hypothesis import given
 import aocstore
 from aocstore import Context
 from aocstore.lattices.cbo import transposing
-from scripts.benchmarks import shapes
+from tests import shapes
 from tests.builders.relations import arrays, small_tables
 from tests.oracle import described, lattice_by_definition
 

@@ -1,17 +1,12 @@
-"""Time `auto` beside our own builders on structured relations, which random tables never give."""
+"""Structured relations, which random tables never give."""
 
 from collections.abc import Callable
-from functools import partial
 
-import click
 import numpy as np
 
-from aocstore import Context, aoc_poset
-from aocstore.builders import INDEPENDENT, load_kernels
+from aocstore import Context
 from aocstore.sets.sparse import Family, Integers, offsets, ranges
-from scripts.benchmarks import inputs, options
-from scripts.benchmarks.fingerprint import fingerprint
-from scripts.benchmarks.timing import best_of
+from scripts.benchmarks import inputs
 
 
 def _context(owners: Integers, items: Integers) -> Context:
@@ -81,33 +76,3 @@ SHAPES: list[Callable[[int], Context]] = [
     near_duplicates,
     long_rows,
 ]
-
-
-@click.command(help=__doc__)
-@click.option("--size", "sizes", multiple=True, default=[200, 2_000, 20_000], help="Objects.")
-@options.only
-@options.skip
-@options.budget(0.1)
-def main(sizes: list[int], only: list[str], skip: list[str], budget: float) -> None:
-    algorithms = ("auto", *INDEPENDENT)
-    for algorithm in algorithms:
-        load_kernels(algorithm)
-    makers: inputs.Inputs = {
-        f"{shape.__name__}:{size}": partial(shape, size) for shape in SHAPES for size in sizes
-    }
-    click.echo(f"{'input, times in ms':28}" + "".join(f"{name:>10}" for name in algorithms))
-    losses = []
-    for name, make in inputs.selected(makers, only, skip).items():
-        made = make()
-        for label, context in ((name, made), (f"{name} turned", made.transpose())):
-            runs = [best_of(partial(aoc_poset, context, each), budget) for each in algorithms]
-            if len({fingerprint(run.result._arrays.diagram) for run in runs}) > 1:
-                raise click.ClickException(f"the posets of {label} differ")
-            losses.append((runs[0].seconds / min(run.seconds for run in runs), label))
-            times = "".join(f"{run.seconds * 1e3:10.2f}" for run in runs)
-            click.echo(f"{label:28}{times}{losses[-1][0]:7.2f}x")
-    click.echo("auto takes at most {:.2f}x the time of the best, on {}".format(*max(losses)))
-
-
-if __name__ == "__main__":
-    main()

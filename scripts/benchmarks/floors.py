@@ -1,44 +1,50 @@
-"""What SQLite and Python cost by themselves: the baselines of the store's benchmark."""
+"""What SQLite and Python cost by themselves: the baselines of the store's figures."""
 
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
-from time import perf_counter
 from typing import Any, NamedTuple
 
 from aocstore import Context
+from scripts.benchmarks.timing import best_of
 
-IMPORTS = [sys.executable, "-c", "import sqlalchemy, numpy"]
 AOCSTORE = [sys.executable, "-m", "aocstore"]
 
-_MEASURE = """
-import resource, subprocess, sys, time
-start = time.perf_counter()
+_COMMITS = 500
+_PEAK = """
+import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 
 
-def commit_floor(folder: Path, commits: int) -> float:
+def commit_floor(folder: Path) -> float:
     """Return the median seconds of durable transactions of 20 rows, back to back in a new file."""
-    path, times = folder / "floor.db", []
-    with closing(sqlite3.connect(path, isolation_level=None)) as db:
+
+    def commit(rows: list[tuple[int, int]]) -> None:
+        db.execute("BEGIN IMMEDIATE")
+        db.executemany("INSERT INTO pair VALUES (?, ?)", rows)
+        db.execute("COMMIT")
+
+    with _durable(folder / "floor.db") as db:
+        db.execute("CREATE TABLE pair (a INTEGER, b INTEGER)")
+        batches = ([(number, other) for other in range(20)] for number in range(_COMMITS))
+        return median(best_of(partial(commit, rows), 0).seconds for rows in batches)
+
+
+@contextmanager
+def _durable(path: Path) -> Iterator[sqlite3.Connection]:
+    with closing(sqlite3.connect(path)) as db:
         db.execute("PRAGMA journal_mode = WAL")
         db.execute("PRAGMA synchronous = FULL")
-        db.execute("CREATE TABLE pair (a INTEGER, b INTEGER)")
-        for number in range(commits):
-            rows = [(number, other) for other in range(20)]
-            start = perf_counter()
-            db.execute("BEGIN IMMEDIATE")
-            db.executemany("INSERT INTO pair VALUES (?, ?)", rows)
-            db.execute("COMMIT")
-            times.append(perf_counter() - start)
+        yield db
     path.unlink()
-    return median(times)
 
 
 class Encoded(NamedTuple):
@@ -74,23 +80,22 @@ def bare_insert(context: Context, path: Path) -> None:
     """Do SQLite's part of the load floor: a row for each object, an index and a durable commit."""
     crosses, bounds = context._rows.items.tobytes(), (4 * context._rows.starts).tolist()
     rows = zip(context.objects, (crosses[a:b] for a, b in pairwise(bounds)), strict=True)
-    with closing(sqlite3.connect(path)) as db:
-        db.execute("PRAGMA journal_mode = WAL")
-        db.execute("PRAGMA synchronous = FULL")
-        with db:
-            db.execute("CREATE TABLE object (name TEXT, attributes BLOB)")
-            db.executemany("INSERT INTO object VALUES (?, ?)", rows)
-            db.execute("CREATE UNIQUE INDEX object_by_name ON object (name)")
-    path.unlink()
+    with _durable(path) as db, db:
+        db.execute("CREATE TABLE object (name TEXT, attributes BLOB)")
+        db.executemany("INSERT INTO object VALUES (?, ?)", rows)
+        db.execute("CREATE UNIQUE INDEX object_by_name ON object (name)")
 
 
-class Usage(NamedTuple):
-    seconds: float
-    peak_bytes: int
+def command(*words: object) -> None:
+    """Run `aocstore` in a new process."""
+    subprocess.run([*AOCSTORE, *map(str, words)], check=True, stdout=subprocess.DEVNULL)
 
 
-def run_process(command: list[str]) -> Usage:
-    """Run a command from a small parent, since a child's peak memory starts at its parent's."""
-    output = subprocess.check_output([sys.executable, "-S", "-c", _MEASURE, *command], text=True)
-    seconds, peak = output.split()
-    return Usage(float(seconds), int(peak) * (1 if sys.platform == "darwin" else 1024))
+def bare_imports() -> None:
+    subprocess.run([sys.executable, "-c", "import sqlalchemy, numpy"], check=True)
+
+
+def peak_bytes(*words: object) -> int:
+    """Run a program from a small parent, since a child's peak memory starts at its parent's."""
+    peak = subprocess.check_output([sys.executable, "-S", "-c", _PEAK, *map(str, words)])
+    return int(peak) * (1 if sys.platform == "darwin" else 1024)

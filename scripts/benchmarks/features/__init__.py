@@ -1,1 +1,0 @@
-"""Every feature beside the plain work that it must do."""
