@@ -94,7 +94,7 @@ def best_within(
         sender.send(Measured(first.seconds, found))  # A slow repeat must not cost this result.
         if first.seconds < 10 * budget:
             restart(first.result)
-            sender.send(Measured(best_of(run, budget, restart).seconds, found))
+            sender.send(Measured(best_of(run, budget, restart, least=2).seconds, found))
 
     child = forking.Process(target=measure, daemon=True)
     results: list[Measured] = []

@@ -21,7 +21,7 @@ from scripts.benchmarks.settings import Settings
 from scripts.benchmarks.targets import at_most, require, row
 from scripts.benchmarks.timing import best_of
 
-_BUDGET = 1.5  # seconds for each figure
+_BUDGET = 1  # seconds for each figure
 
 
 def python(settings: Settings) -> Iterator[str]:

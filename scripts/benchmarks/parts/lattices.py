@@ -63,15 +63,14 @@ def counting(settings: Settings) -> Iterator[str]:
         count = partial(count_concepts, context, min_support=support, workers=2)
         ours = Measured(*best_of(count, budget))
         limit = race.limit(ours.seconds, 4)
-        runs = [_pyfim(miner, context, support, budget, limit) for miner in ("fpgrowth", "eclat")]
-        race.add(name, ours, quickest(runs)._replace(fingerprint=_count(runs, ours)))
+        eclat = _pyfim("eclat", context, support, budget, limit)
+        # It misses a few concepts on some data. Then the other miner must finish, and decides.
+        is_doubtful = eclat.fingerprint not in (None, ours.fingerprint)
+        fpgrowth = _pyfim("fpgrowth", context, support, budget, limit * (10 if is_doubtful else 1))
+        if is_doubtful:
+            eclat = eclat._replace(fingerprint=fpgrowth.fingerprint)
+        race.add(name, ours, quickest([eclat, fpgrowth]))
     yield race.row()
-
-
-def _count(runs: list[Measured], ours: Measured) -> object:
-    """Pick the count to compare. eclat misses a few concepts on some data, so one may differ."""
-    counts = [run.fingerprint for run in runs if not run.is_bound]
-    return ours.fingerprint if ours.fingerprint in counts else quickest(runs).fingerprint
 
 
 def _pyfim(miner: str, context: Context, support: int, budget: float, limit: float) -> Measured:
