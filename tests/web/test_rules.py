@@ -61,7 +61,10 @@ def test_a_quick_search_raises_the_support_as_far_as_it_must(server, zoo):
 def test_ranked_rules_cut_a_threshold_at_every_value_at_the_quartiles(server, zoo):
     rows = {f"g{n}": {"kg": n, "size": "small" if n <= 9 else "large"} for n in range(1, 41)}
     zoo.load(aocstore.scale(rows, columns={"kg": "ordinal"}))
-    client = server(zoo.path).client
+    client = server(zoo.path, QUICK_RULE_CONCEPTS=30).client
+    quick = "/api/implications?quick=true"
+    assert client.get(quick).json()["raised"]
+    assert not client.get(f"{quick}&ranked=true").json()["raised"]
     ranked, whole = (client.get(f"/api/rules?ranked={one}").json() for one in ("true", "false"))
     assert (["kg<=10"], ["size=small"]) in [
         (r["premise"], r["conclusion"]) for r in ranked["items"]

@@ -57,7 +57,7 @@ class _Question(NamedTuple):
     """None asks for the canonical basis."""
     trivial: bool
     quick: bool
-    at_quartiles: bool = False
+    is_for_reader: bool
 
 
 class _Answer:
@@ -67,10 +67,13 @@ class _Answer:
         from aocstore.analysis.rules.wording import cut_at_quartiles, objects_in_view
 
         context, self._scales = objects_in_view(whole, question.below)
-        if question.at_quartiles:
-            context, _ = cut_at_quartiles(context, self._scales)
+        fewer, cut = cut_at_quartiles(context, self._scales if question.is_for_reader else None)
         self._trivial, self._objects = question.trivial, len(context.objects)
-        self._rules, self._least, self._raised = _search(context, question)
+        # Implications gain from exact thresholds, unless those leave time only for common ones.
+        is_basis = question.min_confidence is None
+        self._rules, self._least, self._raised = _search(context if is_basis else fewer, question)
+        if is_basis and cut and self._raised:
+            self._rules, self._least, self._raised = _search(fewer, question)
         self._fields = self._rules._record._fields
 
     @cached_property
@@ -170,9 +173,12 @@ def add_routes(api: APIRouter, service: Service) -> None:
 
         With `ranked`, only the most telling rules, shortened for a reader, and unless `trivial`
         none that restates a scale. With `quick`, `min_support` is `raised` until the search is
-        short. A page may be shorter than `limit`.
+        short; if ranked, long runs of thresholds are first cut at their quartiles. A page may be
+        shorter than `limit`.
         """
-        question = _Question(frozenset(below), min_support, None, trivial, quick)
+        question = _Question(
+            frozenset(below), min_support, None, trivial, quick, ranked and not trivial
+        )
         return await respond(question, revision, ranked, offset, limit)
 
     @api.get("/api/rules", response_model=RulePage, responses=errors(404, 409))

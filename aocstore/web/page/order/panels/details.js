@@ -65,7 +65,9 @@ export function showConcept(concept) {
 
 export function showSelection(place) {
   const neighbours = `${count(place.parents_total, "parent")} and ${count(place.children_total, "child", "children")}`;
-  const text = `No concept has exactly these attributes. A concept with them would have ${neighbours}.`;
+  const text = place.unknown_total
+    ? "A threshold here is no attribute, so these objects were found by their values and have no concept."
+    : `No concept has exactly these attributes. A concept with them would have ${neighbours}.`;
   const concept = conceptOfMatches(place);
   const link = concept && element("a", { class: "link", href: linkTo({ concept: concept.id }) }, `Go to the concept of these objects, #${concept.id}`);
   return showText("Selection", listed("attribute", { items: currentRoute().has }), text, link);
