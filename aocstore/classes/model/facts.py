@@ -23,9 +23,11 @@ END = 2**62
 ANY_NAME = "*"
 LONGEST_NAME = limits.NAME_LENGTH // 2  # This leaves room for the module's name or a digest.
 
-Action = Literal["get", "list", "set", "own", "bases", "subclasses", "doc", "classes", "modules"]
+Action = Literal[
+    "get", "list", "set", "own", "bases", "subclasses", "doc", "hints", "classes", "modules"
+]
 """What reflection does. It may seek, list or assign names, read a `__dict__`, follow inheritance,
-read the docstring of a member, or list the classes of a module or the modules of a package.
+read a docstring or annotations, or list the classes of a module or the modules of a package.
 """
 
 Probe = tuple[Action, str, Reference]
@@ -90,6 +92,8 @@ class Member(TypedDict):
     faults: NotRequired[dict[str, str]]
     """The blockers that can be seen in this file alone, as a text for each code."""
     docstring: NotRequired[str]  # A digest of the text.
+    examples: NotRequired[list[str]]
+    """The names that the doctests of its docstring may take from the module."""
     forwards: NotRequired[bool]
     """Whether it has a docstring and only passes its arguments to the method that it overrides."""
     signature: NotRequired[str]
@@ -148,6 +152,8 @@ class Module(TypedDict):
     """Whether it has `from __future__ import annotations`."""
     effects: NotRequired[bool]
     """Whether importing it may do more than to bind names."""
+    script: NotRequired[bool]
+    """Whether it tests `__name__`, and so may be run by its path."""
     constants: NotRequired[list[str]]
     """The globals that are bound to a literal which cannot change."""
     wrappers: NotRequired[list[str]]

@@ -7,7 +7,7 @@ from functools import cached_property
 from aocstore.classes.languages.python.loading import ImportGraph
 from aocstore.classes.languages.python.resolving import Resolver, Target
 from aocstore.classes.model.dependencies import digests_with_reads
-from aocstore.classes.model.facts import END, Member, Reference, SourceFile, digest
+from aocstore.classes.model.facts import ANY_NAME, END, Member, Reference, SourceFile, digest
 from aocstore.classes.model.hierarchy import ClassNode, Hierarchy
 
 
@@ -65,13 +65,23 @@ class PythonHierarchy(Hierarchy):
 
     @cached_property
     def patched_globals(self) -> set[tuple[str, str]]:
-        """The module and the name of each global that other code assigns or mocks."""
+        """The module and the name of each global that other code assigns or mocks.
+
+        The module is `ANY_NAME` where the code computes it.
+        """
         return {
             (target.name, name)
             for module in self.resolver.modules.values()
             for step, owner, name in module["patches"]
             if (target := self.resolver.reference(module["name"], owner, step)).kind == "module"
+            or target.name == ANY_NAME
         }
+
+    @cached_property
+    def descriptors(self) -> set[str]:
+        """The plain names of the classes that have a `__set_name__`."""
+        named = [node for node in self.nodes.values() if "__set_name__" in node.members]
+        return {node.name.rpartition(".")[2].lstrip("_") for node in self.descendants(named)}
 
     @cached_property
     def stale(self) -> str | None:

@@ -79,6 +79,21 @@ def _is_static(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
     return any(getattr(each, "id", "") == "staticmethod" for each in function.decorator_list)
 
 
+def _notes(inner: Any) -> list[str]:
+    """List the docstring and the annotations of a class or a function inside a member.
+
+    These count, as they make the fields of a dataclass, or the schema of a route or of a tool.
+    """
+    notes: list[Any]
+    if isinstance(inner, ast.ClassDef):
+        fields = (each for each in inner.body if type(each) is ast.AnnAssign)
+        notes = [part for each in fields for part in (each.target, each.annotation)]
+    else:
+        notes = [*(each.annotation for each in parameters(inner.args)), inner.returns]
+    written = [f"{at} {ast.unparse(each)}" for at, each in enumerate(notes) if each]
+    return [*written, *(ast.get_docstring(inner) or "").split()]
+
+
 def _label(tokens: list[object], place: int) -> str:
     """Return the name that a literal is assigned to, passed as or compared with, if any."""
     if tokens[place - 1] in ("<Assign", "<keyword") or tokens[place - 2] == "<Compare":
@@ -318,6 +333,8 @@ class Definition:
     def _declaration(self, node: Any, outside: list[Any], stores: set[str]) -> None:
         stores.add(node.name)
         outside += [node.name, node.decorator_list]
+        if self._depth and (notes := _notes(node)):
+            self.tokens.append(notes)
         if isinstance(node, FUNCTIONS) and any(
             getattr(each, "attr", "") == "register" for each in node.decorator_list
         ):

@@ -23,6 +23,7 @@ _DECLARING = {"variable_declarator", "formal_parameter", "catch_formal_parameter
 _SILENT = {"break_statement", "continue_statement", "string_literal", "receiver_parameter"}
 _PATTERNS = {"type_pattern", "record_pattern_component"}
 _UNTYPED = {"binary_expression", "cast_expression", "instanceof_expression"}
+_MAKING = {"cast", "getConstructor", "getDeclaredConstructor", "newInstance"}
 _TYPED = {
     "return_statement",
     "assignment_expression",
@@ -271,7 +272,10 @@ class _Walk:
             found.variables.append((through, name))
         else:
             count = ANY_COUNT if kind == "method_reference" else _count(node)
-            found.calls.append(Call(through, name, count, _next_call(node)))
+            found.calls.append(Call(through, name, count, then := _next_call(node)))
+            # The result of `getClass()` has the static type of `this` in its own.
+            if name == "getClass" and (then[0] in _MAKING if then else _escape(node)):
+                found.escapes.append(Escape("value"))
         return rest
 
 
@@ -290,9 +294,13 @@ def _escape(node: "Node") -> Escape | None:
         is_new = above.type == "object_creation_expression"
         callee = type_in(text_of(above.child_by_field_name("type" if is_new else "name")))
         chains = ("field_access", "method_invocation", "argument_list")
-        is_chained = bool(above.parent and above.parent.type in chains)
+        is_chained = bool(above.parent and (above.parent.type in chains or _is_var(above.parent)))
         return Escape("new" if is_new else "argument", "".join(callee[:1]), place, is_chained)
-    is_declared = parent.type == "variable_declarator" and above
-    if is_declared and above and text_of(above.child_by_field_name("type")) != "var":
-        return Escape("value")
-    return Escape("value" if parent.type in _TYPED else "other")
+    is_declared = parent.type == "variable_declarator" and not _is_var(parent)
+    return Escape("value" if is_declared or parent.type in _TYPED else "other")
+
+
+def _is_var(node: "Node") -> bool:
+    """Tell whether this declares a variable that takes its type from its value."""
+    above = node.parent if node.type == "variable_declarator" else node
+    return above is not None and text_of(above.child_by_field_name("type")) == "var"

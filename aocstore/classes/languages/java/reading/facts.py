@@ -42,4 +42,8 @@ class JavaModule(Module):
 
     imports: list[str]  # Such as `java.util.*` and `static java.lang.Math.max`.
     reflects: NotRequired[list[str]]
-    """If it looks for declared members: its strings, and the `A` of `A.class.getDeclared...s`."""
+    """If it looks for declared members: its strings, and the `A` of `A.class.getDeclared...s`.
+
+    It has `getDeclaredMethods(` or `getDeclaredFields(` if it lists those of some other class,
+    and each `A.class.getMethods`.
+    """

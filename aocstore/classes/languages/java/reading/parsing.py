@@ -26,6 +26,8 @@ _REFLECTION = (
 _ESCAPED_LINE_END = re.compile(rb'//[^\r\n"]*(?<!\\)\\u+000[aAdD](?=[^\r\n]*;)')
 _NAME_STRING = re.compile(rb'"([\w$]+)"')
 _LISTING = re.compile(rb"\.class\s*\.getDeclared\w+s\b")
+_PUBLIC_LISTING = re.compile(rb"(?<![\w$])[\w$]+\.class\.getMethods")
+_ANY_LISTING = re.compile(rb"(?<!\.class)\.(getDeclared(?:Method|Field)s\()")
 _IMPLIED = {"method": ("public",), "field": ("public", "static", "final")}
 
 
@@ -92,7 +94,12 @@ class _FileReader:
             *before, _ = _LISTING.split(self._content)
             owners = [re.split(rb"[^\w$]", text[-200:])[-1] for text in before]
             found = {*_NAME_STRING.findall(self._content), *owners}
+            if b"getSuperclass" not in self._content:  # A walk upwards finds a moved member too.
+                found.update(_ANY_LISTING.findall(self._content))
             module["reflects"] = sorted(map(decoded, found))
+        if b".class.getMethods" in self._content:
+            listings = map(decoded, _PUBLIC_LISTING.findall(self._content))
+            module["reflects"] = sorted({*module.get("reflects", ()), *listings})
         return module
 
     def _add_class(

@@ -17,6 +17,7 @@ from aocstore.classes.languages.java.rewriting.source import (
     starts_name,
     walk,
 )
+from aocstore.classes.model import comments
 from aocstore.classes.model.edits import Edit
 
 _OVERRIDE = ("@Override", "@java.lang.Override")
@@ -74,6 +75,24 @@ def documented(copy: Copy, like: Copy, links: Links) -> Iterator[Edit]:
         yield source.edit(own.start_byte, own.end_byte, text.lstrip())
     else:
         yield source.edit(start, start, f"{text.lstrip()}\n{depth}")
+
+
+def commented(copy: Copy, copies: Sequence[Copy], are_overrides: bool) -> Iterator[Edit]:
+    """Give a member the plain comments that only its other copies have."""
+    others = (_comments(each) for each in copies if each is not copy)
+    for at, text in comments.carried(_comments(copy), others, are_overrides):
+        yield copy.source.edit(at, at, text)
+
+
+def _comments(copy: Copy) -> comments.Commented:
+    source, node = copy.source, copy.node
+    (start, end), documentation = bodies.span(source, node), bodies.javadoc(source, node)
+    assert node.parent
+    within = (each for each in node.parent.children if start <= each.start_byte < end)
+    nodes = [each for top in within for each in walk(top) if each != documentation]
+    starts = [n.start_byte for n in nodes if n.type.endswith(("_statement", "_declaration"))]
+    found = [(each.start_byte, source.segment(each).rstrip()) for each in nodes if is_comment(each)]
+    return comments.Commented(source.content, starts, node.end_byte, found)
 
 
 def adapted(copy: Copy, name: str, home: Home) -> Iterator[Edit]:

@@ -108,15 +108,19 @@ class _Mover:
             copy = max(alike, key=lambda each: each.remarks)
             edits = [
                 *copying.documented(copy, copying.best_documented([copy, *copies]), links),
+                *copying.commented(copy, copies, are_overrides=False),
                 *copying.adapted(copy, name, self._home),
             ]
             yield Block(copying.text_of(copy, edits, depth, unit), name not in self._move.names)
 
     def _complete(self, target: Declared) -> None:
-        """Give the copies that stay the documentation of those that go, if they have none."""
+        """Give the copies that stay the comments of those that go, and any missing Javadoc."""
         for name in self._move.names:
             kept = self._copy(target, name)
-            best = copying.best_documented([self._copy(each, name) for each in self._leaving])
+            gone = [self._copy(each, name) for each in self._leaving]
+            if edits := list(copying.commented(kept, gone, are_overrides=True)):
+                self._edits[target.file] += edits
+            best = copying.best_documented(gone)
             if javadoc.own_words(best.documentation) and not (kept.documentation or kept.overrides):
                 self._edits[target.file] += copying.documented(kept, best, self._links(target))
 

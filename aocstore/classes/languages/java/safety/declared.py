@@ -187,6 +187,16 @@ def check_names(to: Destination, names: Sequence[str], affected: Sequence[Declar
     for each in changed:
         for file in to.index.reflecting.get(each.simple_name, ()):
             to.block("reflection", f"{file.source.path} lists the members of {each.name}")
+    for each in affected if to.move.pulls_up else ():
+        for file in to.index.reflecting.get(f"{each.simple_name}.class.getMethods", ()):
+            to.block("reflection", f"{file.source.path} lists the methods of {each.name}")
+    has_fields = any(name in copy.fields for copy in to.copies for name in names)
+    for listing in ["getDeclaredMethods(", *["getDeclaredFields("] * has_fields]:
+        for file in to.index.reflecting.get(listing, ()):
+            if any(each.file is file for each in related) or any(
+                each.simple_name in to.index.near(file) for each in affected
+            ):
+                to.block("reflection", f"{file.source.path} may call {listing}) on these classes")
     for file in to.index.skipped:
         stem, words = PurePosixPath(file.source.path).stem, file.module.get("words", ())
         if any(stem in each.file.words for each in [*to.copies, to.home]):

@@ -35,6 +35,7 @@ class Index:
         self._hierarchy = hierarchy
         self._restricted: dict[str, set[str]] = {}
         self._with_hidden_types: dict[str, set[str]] = {}
+        self._near: dict[File, set[str]] = {}
         self._private: dict[Declared, set[str]] = {}
 
     @cached_property
@@ -113,6 +114,14 @@ class Index:
             for name in file.module.get("reflects", ()):
                 found[name].append(file)
         return found
+
+    def near(self, file: File) -> set[str]:
+        """Return the words of a file and of those that name it, which may give it objects."""
+        if file not in self._near:
+            names = {each.simple_name for each in file.types if not each.outer}
+            users = (each for each in self._hierarchy.files if not names.isdisjoint(each.words))
+            self._near[file] = names.union(file.words, *(each.words for each in users))
+        return self._near[file]
 
     @cached_property
     def skipped(self) -> list[File]:

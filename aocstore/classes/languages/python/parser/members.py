@@ -1,6 +1,7 @@
 """Reads the members of one class from the statements of its body."""
 
 import ast
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -20,6 +21,8 @@ _ASSIGNMENTS = (ast.Assign, ast.AnnAssign, ast.AugAssign)
 HOOKS = ("__new__", "__init__", "__prepare__", "mro")
 """The methods with which a metaclass makes a class."""
 _MOST_TARGETS = 100  # Each target repeats the whole statement, so many would be quadratic.
+_EXAMPLE = re.compile(r"^[ \t]*(?:>>>|\.\.\.) (.*)", re.MULTILINE)
+_NAME = re.compile(r"(?<![\w.])[^\W\d]\w*")
 
 
 class _Draft:
@@ -195,6 +198,8 @@ class ClassBody:
         draft.evaluates(syntax.defaults(node.args))
         if (docstring := ast.get_docstring(node, clean=False)) is not None:
             member["docstring"] = digest("".join(docstring.split()).encode(errors="replace"))
+            if ">>>" in docstring:
+                member["examples"] = sorted({*member.get("examples", ()), *_free_in(docstring)})
             first = node.body[0]
             member["lines"] -= (first.end_lineno or 0) - max(first.lineno - 1, node.lineno)
             if syntax.only_forwards(node):
@@ -280,6 +285,15 @@ def may_be_metaclass(facts: Class) -> bool:
         for base in facts["bases"]
         if base
     )
+
+
+def _free_in(docstring: str) -> set[str]:
+    """Return the names that the doctests use, and do not import for themselves."""
+    used: set[str] = set()
+    imported: set[str] = set()
+    for line in _EXAMPLE.findall(docstring):
+        (imported if line.startswith(("import ", "from ")) else used).update(_NAME.findall(line))
+    return used - imported
 
 
 def _is_overload(node: ast.stmt) -> bool:

@@ -105,6 +105,8 @@ class _ModuleReader:
                 self._probes.read(node, scope, self._step)
             if top and _has_effects(node):
                 self._module["effects"] = True
+            if top and kind is ast.If and _tests_name(node.test):
+                self._module["script"] = True
             if kind in _WRITES:
                 self._write(node, scope, conditional)
             elif kind is ast.Expr:
@@ -301,6 +303,10 @@ def _has_effects(node: Any) -> bool:
     value = getattr(node, "value", None)
     is_call = type(value) is ast.Call and syntax.last_name(value) not in _QUIET_CALLS
     return is_call or type(node) is ast.Raise
+
+
+def _tests_name(test: ast.expr) -> bool:
+    return any(getattr(each, "id", "") == "__name__" for each in ast.walk(test))
 
 
 def _subscripts(base: ast.expr) -> int:

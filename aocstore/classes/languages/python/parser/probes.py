@@ -62,7 +62,7 @@ class Probes:
                 self._read_call(call, scope)
 
     def _read_call(self, call: ast.Call, scope: Scope) -> None:
-        if parts := reflection.mocked(call):
+        for parts in reflection.mocked(call):
             self._module["patches"].append((END, ["import", *parts[:-1]], parts[-1]))
         match syntax.last_name(call), call.args:
             case "cast", [ast.Constant() as form, _] if scope.member:

@@ -15,7 +15,8 @@ _SIGNS = (
     *(b"attr(", b"attr_static", b"dir(", b"getmembers", b"AttributeError", b"patch(", b"patch."),
     *(b"__dict__", b"vars(", b"__annotations__", b"__doc__", b"getdoc", b"__func__", b"cast("),
     *(b"mro(", b"mro__", b"base__", b"bases__", b"__subclasses__", b"type("),
-    *(b"globals()", b"__path__"),
+    *(b"globals()", b"__path__", b"type_hints", b"get_annotations", b"case "),
+    *(b"dataclass(", b"total_ordering(", b"except Exception", b"except:"),
 )
 _OF_ATTRIBUTES: dict[str, Action] = {
     **dict.fromkeys(["__bases__", "__base__", "__orig_bases__", "__mro__", "mro"], "bases"),
@@ -25,15 +26,16 @@ _OF_ATTRIBUTES: dict[str, Action] = {
 _OF_FUNCTIONS: dict[str, Action] = {
     **dict.fromkeys(["hasattr", "getattr", "getattr_static"], "get"),
     **dict.fromkeys(["dir", "getmembers"], "list"),
-    **dict.fromkeys(["vars", "delattr"], "own"),
+    **dict.fromkeys(["vars", "delattr", "dataclass", "total_ordering"], "own"),
+    **dict.fromkeys(["get_type_hints", "get_annotations"], "hints"),
     "setattr": "set",
     "getmro": "bases",
 }
 _LISTS = ("getmembers", "dir", "vars")
 THIS_MODULE = ast.Name("__name__")
-_LOOKING = frozenset([ast.Attribute, ast.Call, ast.Compare, ast.Subscript])
+_LOOKING = frozenset([ast.Attribute, ast.Call, ast.Compare, ast.Subscript, ast.MatchClass])
 _CHANGES = frozenset(["update", "pop", "setdefault", "clear"])
-_COMPARISONS = re.compile(rb" is (?:not )?[A-Z]\w*+\.[a-z_]")
+_COMPARISONS = re.compile(rb" (?:is |is not |[!=]= )(?:[A-Z]\w*+|cls|\w++\.__class__)\.[a-z_]")
 _TESTS = re.compile(rb"isinstance\([^()]*(?:\([^()]*\))?")
 _CLASS_NAMES = re.compile(rb"[A-Z]\w*+(?:[(,)\]}:\n]| +(?:#|if |else ))")
 _ARGUMENTS = re.compile(rb"\.(\w++)\((?:[^()]{0,99}?[\s=\[])?([A-Z]\w*+)[,)\]]")
@@ -96,6 +98,10 @@ def looks(nodes: Sequence[ast.AST]) -> list[Look]:
                 action = _OF_ATTRIBUTES[name]
                 if names := keys.get(node, ANY_NAME) if action == "own" else ANY_NAME:
                     found.append(Look(action, owner, names))
+            case ast.MatchClass(owner, _, names_asked):
+                found += [Look("get", owner, name) for name in names_asked]
+            case ast.Call(ast.Attribute(_, "multiple"), [owner], keywords):
+                found += [Look("set", owner, each.arg or ANY_NAME) for each in keywords]
             case ast.Call(function, [owner, *others]):
                 name = syntax.last_name(function)
                 if name == "object" or name in _OF_FUNCTIONS:  # The first is `patch.object`.
@@ -108,12 +114,13 @@ def looks(nodes: Sequence[ast.AST]) -> list[Look]:
 def _about_places(node: ast.AST) -> list[Look]:
     """Find what can tell copies of a function apart, or can notice a new class or module."""
     match node:
-        case ast.Compare(left, [ast.Is() | ast.IsNot()], [ast.Attribute(owner, name)]):
-            return (
-                [Look("own", owner, name)]
-                if any(getattr(n, "attr", "") == name for n in ast.walk(left))
-                else []
+        case ast.Compare(left, [operator], [ast.Attribute(owner, name)]):
+            of_class = class_of(owner) or re.match("[A-Z]|cls$", syntax.last_name(owner))
+            is_test = isinstance(operator, ast.Is | ast.IsNot) or (
+                of_class and isinstance(operator, ast.Eq | ast.NotEq)
             )
+            is_same = any(getattr(each, "attr", "") == name for each in ast.walk(left))
+            return [Look("own", owner, name)] if is_test and is_same else []
         case ast.Attribute(member, "__doc__", ast.Load()) | ast.Call(
             ast.Name("getdoc") | ast.Attribute(_, "getdoc"), [member]
         ):
@@ -168,23 +175,55 @@ def _sought_in(node: ast.AST) -> ast.AST | None:
 
 
 def tried(node: ast.stmt) -> Iterator[Look]:
-    """Yield the lookups in a `try` or a `with suppress` that catches `AttributeError`."""
+    """Yield the lookups in a `try` or a `with suppress` that catches `AttributeError`.
+
+    Where any exception is caught, only a lookup that is a whole step is meant as a test.
+    """
     parts = (each for part in syntax.header(node) for each in ast.walk(part))
     if any(getattr(each, "id", "") == "AttributeError" for each in parts):
         for statement in getattr(node, "body", ()):
             for each in ast.walk(statement):
                 if isinstance(each, ast.Attribute):
                     yield Look("get", each.value, each.attr)
+    elif any(
+        syntax.last_name(each.type) in ("", "Exception") for each in getattr(node, "handlers", ())
+    ):
+        for statement in getattr(node, "body", ()):
+            if isinstance(value := getattr(statement, "value", None), ast.Attribute):
+                yield Look("get", value.value, value.attr)
 
 
-def mocked(call: ast.Call) -> list[str]:
-    """Split the dotted name that `mock.patch` or `monkeypatch.setattr` replaces, if any."""
-    match call:
-        case ast.Call(function, [ast.Constant(str(name)), *_]) if "." in name:
-            parts = name.split(".")
-            if syntax.last_name(function) in ("patch", "setattr", "delattr"):
-                return parts if all(map(str.isidentifier, parts)) else []
-    return []
+def mocked(call: ast.Call) -> list[list[str]]:
+    """Split each dotted name that `mock.patch` or `monkeypatch.setattr` replaces.
+
+    Where the start is computed, as in `f"{MODULE}.x"`, each name after it may be in any module.
+    """
+    function = syntax.last_name(call)
+    if not call.args or function not in ("patch", "multiple", "setattr", "delattr"):
+        return []
+    start, *parts = _dotted(call.args[0]).split(".")
+    if not all(each.isidentifier() or each == ANY_NAME for each in [start, *parts]):
+        return []
+    found = [parts] if parts else []
+    if function == "multiple":
+        found = [[*parts, each.arg] for each in call.keywords if each.arg]
+    if ANY_NAME in [start, *parts]:
+        return [[ANY_NAME, name] for names in found for name in names if name != ANY_NAME]
+    return [[start, *names] for names in found]
+
+
+def _dotted(text: ast.expr) -> str:
+    """Write a string that is joined from parts, with `ANY_NAME` for those that are computed."""
+    match text:
+        case ast.Constant(str(constant)):
+            return _PLACEHOLDERS.sub(ANY_NAME, constant)
+        case ast.JoinedStr(parts):
+            return "".join(map(_dotted, parts))
+        case ast.BinOp(left, ast.Add(), right):
+            return _dotted(left) + _dotted(right)
+        case ast.BinOp(template, ast.Mod()) | ast.Call(ast.Attribute(template, "format")):
+            return _dotted(template)
+    return ANY_NAME
 
 
 def class_of(node: ast.expr) -> ast.expr | None:
@@ -230,15 +269,5 @@ def _names(node: ast.expr) -> set[str]:
 
 
 def _glob(name: ast.expr) -> str:
-    """Describe the strings that an expression may give."""
-    match name:
-        case ast.Constant(str(text)):
-            glob = re.sub(r"[^\w*]", "_", _PLACEHOLDERS.sub(ANY_NAME, text), flags=re.ASCII)
-            return text if text.isidentifier() else glob
-        case ast.JoinedStr(parts):
-            return re.sub(r"\*+", ANY_NAME, "".join(map(_glob, parts)))
-        case ast.BinOp(left, ast.Add(), right):
-            return re.sub(r"\*+", ANY_NAME, _glob(left) + _glob(right))
-        case ast.BinOp(template, ast.Mod()) | ast.Call(ast.Attribute(template, "format")):
-            return _glob(template)
-    return ANY_NAME
+    """Describe the names that an expression may give."""
+    return re.sub(r"[^\w*]", "_", re.sub(r"\*+", ANY_NAME, _dotted(name)))

@@ -1,6 +1,7 @@
 """Adds imports where isort would put them, and in the style of the file."""
 
 import ast
+import re
 import sys
 from collections.abc import Callable, Sequence
 from itertools import takewhile
@@ -61,6 +62,30 @@ def add_import(
     present = [each for each in above if isinstance(each, Statement)]
     if not any(_joins(source, each, wanted) for each in present):
         _place(source, body, _line(source, wanted, "", like), barrier(source, present))
+
+
+def copy_comment(source: Source, name: str, like: Source) -> None:
+    """Give the import of a name the comment that it has in `like`, such as a `type: ignore`."""
+    own, model = _line_of(source, name), _line_of(like, name)
+    _, mark, comment = like.line(model).partition("#")
+    # These directives are about the place of an import in its own file.
+    if own and mark and "#" not in source.line(own) and not re.search("noqa|isort", comment):
+        source.change([source.edit_lines(own, own + 1, f"{source.line(own)}  #{comment}\n")])
+
+
+def _line_of(source: Source, name: str) -> int:
+    """Return the line that imports this name and no other, or else 0."""
+    typed = syntax.for_type_checkers(source.tree.body)
+    for statement in (each for each in [*source.tree.body, *typed] if isinstance(each, Statement)):
+        is_single = not statement.names[1:] and statement.lineno == last_line(statement)
+        for alias in statement.names:
+            if bound_name_of(alias) == name and (is_single or has_own_line(source, alias)):
+                return alias.lineno
+    return 0
+
+
+def bound_name_of(alias: ast.alias) -> str:
+    return alias.asname or alias.name.partition(".")[0]
 
 
 def _add_for_typing(source: Source, wanted: Import, before: str, like: Source | None) -> None:

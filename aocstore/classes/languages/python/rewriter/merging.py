@@ -1,16 +1,19 @@
 """Makes one text of a member from its copies, with the fullest comments and docstring."""
 
 import ast
+import io
 import re
+import tokenize
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 
-from aocstore.classes.languages.python.normalising import FUNCTIONS, absolute
+from aocstore.classes.languages.python.normalising import FUNCTIONS, absolute, is_filler
 from aocstore.classes.languages.python.rewriter import bodies, parameterising
 from aocstore.classes.languages.python.rewriter.bodies import Block, Copy, Replacement
 from aocstore.classes.languages.python.rewriter.importing import module_as_written
 from aocstore.classes.languages.python.rewriter.source import Source, is_text
 from aocstore.classes.languages.python.rewriter.workspace import Workspace
+from aocstore.classes.model import comments
 from aocstore.classes.model.hierarchy import ClassNode
 
 # A bracket that ends its line, up to three lines with no last comma, and the closing bracket.
@@ -46,11 +49,11 @@ def merged(work: Workspace, depth: str, unit: str) -> list[Block]:
             joins = is_tight and (is_field or place != places[0])
             ranked.append((not is_field, rank, Block(name, text, is_field, joins)))
     blocks = [block for _, _, block in sorted(ranked, key=lambda each: each[:2])]
-    return [*parameterising.declarations(work, depth), *blocks]
+    return [*parameterising.declarations(work, depth, unit), *blocks]
 
 
 def complete(work: Workspace, target: ClassNode) -> None:
-    """Give the copies that stay their attributes for constants, and any missing docstring."""
+    """Give the copies that stay their attributes for constants, and the others' explanations."""
     source, edits = work.source(target.module), []
     for copy in (work.copy(target, name) for name in work.move.names):
         changes = _replacements(work, copy)
@@ -81,22 +84,45 @@ def _replacements(work: Workspace, copy: Copy) -> list[Replacement]:
     """List what must change in the copy that stands for them all."""
     return [
         *_fuller_docstrings(copy, work.copies(copy.name), replace=not work.move.stays),
+        *_other_comments(work, copy),
         *_moved_imports(copy, work.source(work.module)),
         *_inner_imports(work, copy),
         *parameterising.read_from_self(copy, work.move),
     ]
 
 
+def _other_comments(work: Workspace, copy: Copy) -> Iterator[Replacement]:
+    """Add the comments that only other copies have."""
+    others = [each for each in work.copies(copy.name) if each.owner is not copy.owner]
+    for at, text in comments.carried(_commented(copy), map(_commented, others), work.move.stays):
+        yield at, at, text
+
+
+def _commented(copy: Copy) -> comments.Commented:
+    source, found = copy.source, []
+    for place in copy.places:
+        first = bodies.member_span(source, copy.owner.body, place)[0]
+        for token in tokenize.generate_tokens(io.StringIO(source.text(*copy.span(place))).readline):
+            if token.type == tokenize.COMMENT:
+                line = first + token.start[0] - 1
+                column = len(source.line(line)[: token.start[1]].encode())
+                found.append((source.offset(line, column), token.string))
+    nodes = (node for each in copy.definitions for node in ast.walk(each))
+    statements = [each for each in nodes if isinstance(each, ast.stmt) and not is_filler(each)]
+    starts = [source.offset(source.first_line(each), each.col_offset) for each in statements]
+    return comments.Commented(source.content, sorted(starts), copy.span(copy.places[-1])[1], found)
+
+
 def _best_commented(typed: Copy, copies: Iterable[Copy]) -> Copy:
     """Choose, among the copies with the annotations of `typed`, the one that explains the most."""
 
-    def comments(copy: Copy) -> int:
+    def length(copy: Copy) -> int:
         text = "".join(copy.source.text(*copy.span(place)) for place in copy.places)
         is_value = not isinstance(copy.statements[0], FUNCTIONS)
         return sum(map(len, re.findall(r'#.*|"""[^"]*"""' if is_value else "#.*", text)))
 
     wanted = _annotations(typed)
-    return max([typed, *(each for each in copies if _annotations(each) == wanted)], key=comments)
+    return max([typed, *(each for each in copies if _annotations(each) == wanted)], key=length)
 
 
 def _annotations(copy: Copy) -> list[list[str]]:

@@ -9,6 +9,7 @@ from aocstore.classes.languages.python.rewriter import bodies
 from aocstore.classes.languages.python.rewriter.bodies import Block, Copy, Replacement
 from aocstore.classes.languages.python.rewriter.source import Node, Source, last_line
 from aocstore.classes.languages.python.rewriter.workspace import Workspace
+from aocstore.classes.languages.python.safety.probes import Probes
 from aocstore.classes.model.edits import Edit
 from aocstore.classes.model.hierarchy import ClassNode
 from aocstore.classes.model.moves import Move
@@ -59,12 +60,16 @@ def _parts(source: Source, literal: ast.Constant) -> list[str]:
     return [repr(literal.value)]
 
 
-def declarations(work: Workspace, depth: str) -> list[Block]:
+def declarations(work: Workspace, depth: str, unit: str) -> list[Block]:
     """Return the annotations by which the members' new class announces the attributes."""
-    return [
-        Block(name, f"{depth}{name}: {type(each.value).__name__}\n", is_field=True, joins=True)
-        for name, each in _constants(work, work.model).items()
-    ]
+    move, constants = work.move, _constants(work, work.model)
+    lines = {name: f"{name}: {type(each.value).__name__}\n" for name, each in constants.items()}
+    heirs = work.hierarchy.descendants([move.target] if move.target else move.leaving)
+    if lines and any(map(Probes(work.hierarchy).sees_annotations, heirs)):
+        head = f"{depth}if {work.from_typing('TYPE_CHECKING')}:\n"
+        text = head + "".join(depth + unit + line for line in lines.values())
+        return [Block("", text, is_field=True)]
+    return [Block(name, depth + line, is_field=True, joins=True) for name, line in lines.items()]
 
 
 def read_from_self(copy: Copy, move: Move) -> Iterator[Replacement]:

@@ -9,6 +9,7 @@ from aocstore.classes.languages.python.linking import PythonHierarchy
 from aocstore.classes.languages.python.normalising import Definition, absolute
 from aocstore.classes.languages.python.rewriter.importing import (
     Statement,
+    bound_name_of,
     has_own_line,
     is_for_typing,
 )
@@ -58,7 +59,7 @@ def _with_names_as_text(node: ast.AST) -> list[ast.AST]:
 
 def prune(source: Source, names: set[str], is_shared: Callable[[str], bool]) -> None:
     """Remove the imports of those `names` that are now unused, and not shared with others."""
-    bound = {_bound(a) for _, each in _imports(source) for a in each.names} & names
+    bound = {bound_name_of(a) for _, each in _imports(source) for a in each.names} & names
     if not bound:
         return
     text = source.text(0, len(source.content))
@@ -77,10 +78,6 @@ def prune(source: Source, names: set[str], is_shared: Callable[[str], bool]) -> 
                 _remove(source, name, is_shared)
 
 
-def _bound(alias: ast.alias) -> str:
-    return alias.asname or alias.name.partition(".")[0]
-
-
 def _imports(source: Source) -> Iterator[tuple[ast.Module | ast.If, Statement]]:
     blocks = [e for e in source.tree.body if isinstance(e, ast.If) and is_for_typing(e)]
     owners: list[ast.Module | ast.If] = [source.tree, *blocks]
@@ -97,7 +94,7 @@ def _remove(source: Source, name: str, is_shared: Callable[[str], bool]) -> None
                 getattr(statement, "level", False)
                 or f"{getattr(statement, 'module', '')}.".startswith(f"{source.package}.")
             )
-            if _bound(alias) != name or is_meant or is_export:
+            if bound_name_of(alias) != name or is_meant or is_export:
                 continue
             if source.spread(owner, lambda each: isinstance(each, Statement)):
                 pass

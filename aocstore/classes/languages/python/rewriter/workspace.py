@@ -12,6 +12,7 @@ from aocstore.classes.languages.python.rewriter import bodies
 from aocstore.classes.languages.python.rewriter.bodies import Copy
 from aocstore.classes.languages.python.rewriter.importing import (
     add_import,
+    copy_comment,
     leading_imports,
 )
 from aocstore.classes.languages.python.rewriter.load_order import LoadOrder, bound_by
@@ -92,6 +93,7 @@ class Workspace:
         for each in self._needed:
             order = LoadOrder(self.hierarchy, self.module, [each])
             add_import(source, each, before, like, order.barrier)
+            copy_comment(source, bound_by(each), like)
 
     def import_class(self, name: str) -> None:
         """Import a class of the home in the other modules with leaving classes."""

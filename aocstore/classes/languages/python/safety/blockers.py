@@ -1,6 +1,5 @@
 """Lists all that makes a move unsafe in Python."""
 
-import sys
 from collections.abc import Iterator, Sequence
 
 from aocstore.classes.languages.python.linking import PythonHierarchy
@@ -64,6 +63,9 @@ def _of_reflection(simulation: Simulation, involved: list[ClassNode]) -> Iterato
         for name in move.names:
             if module := probes.looking("own", node, name):
                 yield Blocker("reflection", f"{module} may read the __dict__ of {node.name}")
+            is_field = any("" in c.members[name].get("annotations", ()) for c in move.copies)
+            if is_field and (module := probes.looking("hints", node)):
+                yield Blocker("reflection", f"{module} may read the annotations of {node.name}")
             if move.target and (module := probes.looking("set", node, name)):
                 yield Blocker("patched", f"{module} may assign {name} on {node.name}")
     for node in simulation.affected:
@@ -174,6 +176,8 @@ def _of_member(
         yield Blocker(code, f"{where} {text}")
     if decorator := hooks.unknown_decorator(hierarchy, node, name, member):
         yield Blocker("decorator", f"{decorator} may do more than to wrap {where}")
+    if descriptor := hooks.may_learn_owner(hierarchy, node, member):
+        yield Blocker("class-hook", f"{descriptor} may have a __set_name__ that sees {node.name}")
     if private := [each for each in member.get("uses", ()) if _is_private(node, each)]:
         yield Blocker("private-name", f"{where} uses {private[0]}, which is private")
     calls = member.get("calls", ())
@@ -214,12 +218,14 @@ def _of_class(
     for name in names:
         if name in hierarchy.patched.get(node, ()):
             yield Blocker("patched", f"{node.name}.{name} is assigned or deleted elsewhere")
+    if node.module and (hook := hooks.around(hierarchy, node)):
+        yield Blocker("class-hook", f"{hook} may read the body of {node.name}")
     opaque = [each for each in hierarchy.order(node) if each.facts is None]
     special = [each.name for each in opaque if _is_special(each, node)]
     if special:
         yield Blocker("special-body", f"{special[0]} gives the body of {node.name} a meaning")
     for base in opaque:
-        if base.unresolved or not _is_standard(base.name):
+        if not hooks.is_known(base):
             state = "unresolved" if base.unresolved else "unscanned"
             name = base.name.removesuffix(f" of {node.name}").rstrip("?")
             yield Blocker("unresolved-base", f"{node.name} inherits from the {state} {name}")
@@ -230,7 +236,3 @@ def _is_special(base: ClassNode, heir: ClassNode) -> bool:
     if word == "Protocol":
         return base in heir.bases  # A class that only implements a protocol is an ordinary one.
     return word in _SPECIAL_BASES or base.name.startswith(_SPECIAL_MODULES)
-
-
-def _is_standard(name: str) -> bool:
-    return name.partition(".")[0] in sys.stdlib_module_names and ":" not in name

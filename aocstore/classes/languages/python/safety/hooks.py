@@ -1,5 +1,6 @@
 """The code that runs when a class is made: its decorators, metaclass and `__init_subclass__`."""
 
+import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -65,6 +66,36 @@ def inherited(hierarchy: PythonHierarchy, node: ClassNode) -> Iterator[Hook]:
             yield Hook(part.name, text, None)
         for name in part.members.keys() & HOOKS:
             yield Hook(part.name, text, part.members[name].get("touches"), part.module)
+
+
+def around(hierarchy: PythonHierarchy, node: ClassNode) -> str | None:
+    """Name what may read a nested class, as the base of a model reads its `Meta`."""
+    if not (outer := hierarchy.nodes.get(node.name.rpartition(".")[0])):
+        return None
+    found = [each for each in decorating(hierarchy, outer) if each.name not in HARMLESS]
+    found += inherited(hierarchy, outer)
+    own = node.name.rpartition(".")[2]
+    texts = [each.text for each in found if each.touches is None or own in each.touches]
+    texts += [each.name for each in hierarchy.order(outer) if not is_known(each)]
+    return next(iter(texts), None)
+
+
+def is_known(node: ClassNode) -> bool:
+    """Tell whether a class is scanned, or else in the standard library."""
+    is_standard = node.name.partition(".")[0] in sys.stdlib_module_names and ":" not in node.name
+    return node.facts is not None or (is_standard and not node.unresolved)
+
+
+def may_learn_owner(hierarchy: PythonHierarchy, node: ClassNode, member: Member) -> str | None:
+    """Name a global in a value that may be a descriptor, which `__set_name__` tells its class."""
+    for name in member.get("now", ()) if member["kind"] == "value" else ():
+        target = hierarchy.resolver.name(node.module, name, node.step)
+        if target.kind == "value":
+            home = hierarchy.resolver.modules[target.home]
+            is_literal = target.name.partition(":")[2] in home.get("constants", ())
+            if not is_literal and hierarchy.descriptors & {*home.get("called", "").split()}:
+                return name
+    return None
 
 
 def metaclasses(hierarchy: PythonHierarchy, node: ClassNode) -> list[ClassNode]:

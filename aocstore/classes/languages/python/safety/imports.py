@@ -1,7 +1,7 @@
 """Which module can take moved members, and which imports it then needs."""
 
 import builtins
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from os.path import commonprefix
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from aocstore.classes.languages.python.linking import PythonHierarchy
 from aocstore.classes.languages.python.loading import packages_of
 from aocstore.classes.languages.python.resolving import Target
-from aocstore.classes.languages.python.safety import hooks
+from aocstore.classes.languages.python.safety.loadable import may_import, runs_alone
 from aocstore.classes.model.facts import ANY_NAME, END, Reference
 from aocstore.classes.model.hierarchy import ClassNode
 from aocstore.classes.model.moves import Blocker, Move
@@ -103,7 +103,7 @@ class _Placing:
     ) -> None:
         self._may_wait = may_wait  # Whether imports may go inside methods.
         self._hierarchy, self._move, self._module = hierarchy, move, module
-        self._resolver, self._graph = hierarchy.resolver, hierarchy.graph
+        self._resolver = hierarchy.resolver
         self._modules = hierarchy.resolver.modules
         self._left = sorted({node.module for node in move.leaving})
         residents = (
@@ -126,6 +126,7 @@ class _Placing:
         postpones = any("postpones" in self._modules[module] for module in deciding)
         for name, source in sources.items():
             self._check_patches(name)
+            self._check_examples(name)
             if not move.stays:
                 self._take_member(name, source, postpones)
         if move.base is not None:
@@ -160,10 +161,23 @@ class _Placing:
             self._move.leaving[0].members[name].get("later", ()) if len(modules) > 1 else ()
         ):
             for module in sorted(modules):
-                if (module, read) in self._hierarchy.patched_globals:
+                if {(module, read), (ANY_NAME, read)} & self._hierarchy.patched_globals:
                     self._refuse(
                         f"{name} reads {module}.{read}, which is assigned elsewhere", "patched"
                     )
+
+    def _check_examples(self, name: str) -> None:
+        """A doctest runs with the globals of the module that its docstring is in."""
+        move, bound = self._move, self._resolver.bound
+        if move.stays and "docstring" in move.copies[0].members[name]:
+            return
+        for node in (each for each in move.leaving if each.module != self._module):
+            member = node.members[name]
+            imported = () if move.stays else member.get("later", ())
+            for read in (each for each in member.get("examples", ()) if each not in imported):
+                there = bound(self._module, read) if self._module else None
+                if bound(node.module, read) not in (None, there):
+                    self._refuse(f"a doctest of {name} uses {read}, which {self._name} lacks")
 
     def _take_member(self, name: str, source: ClassNode, postpones: bool) -> None:
         member = source.members[name]
@@ -217,8 +231,10 @@ class _Placing:
         """Check that the other modules can import the new class."""
         if not self._module and not self._package and len({*map(_package, self._move.leaving)}) > 1:
             self._refuse(f"{' and '.join(self._left[:2])} have no package in common")
-        for module in self._left if self._module else ():
-            if module != self._name and not self._may_import(module, self._name, "", [module]):
+        for module in (each for each in self._left if each != self._name):
+            if runs_alone(self._hierarchy, module):
+                self._refuse(f"{module} may run as a script, which cannot import {self._name}")
+            elif self._module and not may_import(self._hierarchy, module, self._name, "", [module]):
                 self._refuse(f"{module} cannot import {self._name} without a cycle or side effects")
 
     def _need(self, name: str, source: ClassNode, early: bool, waits: bool = False) -> None:
@@ -241,7 +257,7 @@ class _Placing:
         for way in (ways := self._ways(name, source, wanted)):
             # A module may import its own package at any time, if it uses that only later.
             is_own = not early and not way.name and way.module in packages_of(self._package)
-            if is_own or self._may_import(self._name, way.module, way.name, importers):
+            if is_own or may_import(self._hierarchy, self._name, way.module, way.name, importers):
                 self._imports.add(way)
                 return
         if waits and ways and ways[0].name:
@@ -301,8 +317,8 @@ class _Placing:
         """Add `import a.b`, since `import a` does not load `a.b`."""
         if self._module and self._loads(self._module, module):
             return
-        if not self._loads(source.module, module) or not self._may_import(
-            self._name, module, "", [self._name, *self._left]
+        if not self._loads(source.module, module) or not may_import(
+            self._hierarchy, self._name, module, "", [self._name, *self._left]
         ):
             self._refuse(f"{self._name} cannot import {module} without a cycle or side effects")
         self._imports.add(Import(module))
@@ -312,26 +328,6 @@ class _Placing:
         return any(
             [*load] == [module, "", "always"] for load in self._modules[importer].get("loads", ())
         )
-
-    def _may_import(self, importer: str, module: str, name: str, users: list[str]) -> bool:
-        """Tell whether an import makes no cycle, and loads nothing new for `users` that acts."""
-        graph = self._graph
-        entered = graph.entered(importer, module, name)
-        if not graph.with_reach(entered).isdisjoint(users):
-            return False
-        added = (graph.added(user, entered) for user in users if user in self._modules)
-        return not any(any(self._hazards(each)) for modules in added for each in modules)
-
-    def _hazards(self, module: str) -> Iterator[bool]:
-        """Yield whether loading a module for the first time may fail or be noticed."""
-        yield module not in self._modules or "effects" in self._modules[module]
-        yield module in self._graph.reach(module)  # A cycle may work from one end only.
-        for node in self._resolver.classes_in(module):
-            found = [
-                *hooks.decorating(self._hierarchy, node),
-                *hooks.inherited(self._hierarchy, node),
-            ]
-            yield any(hook.home for hook in found)
 
 
 def _import(name: str, to: Reference) -> Import:

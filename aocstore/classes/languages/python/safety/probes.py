@@ -78,6 +78,16 @@ class Probes:
                     return True
         return False
 
+    def sees_annotations(self, node: ClassNode) -> bool:
+        """Tell whether one more annotation in this class or above it may become a field."""
+        hierarchy = self.hierarchy
+        return bool(
+            self.looking("hints", node)
+            or any(hooks.decorating(hierarchy, node))
+            or any(hooks.inherited(hierarchy, node))
+            or not all(map(hooks.is_known, hierarchy.order(node)))
+        )
+
     def probed_on(self, node: ClassNode, name: str) -> bool:
         """Tell whether scanned code asks for this name, or lists the names of this class."""
         order = self.hierarchy.order(node)
