@@ -262,6 +262,7 @@ def test_any_text_raises_nothing_but_input_errors(tmp_path_factory, text, option
         ("a\nh,\ng,X\n", {}, ["a"]),
         ("a\ng,red\nh,blue\n", {"columns": {"a": "nominal"}}, ["a=red"]),
         ("a\ng,red\nh,red\n", {"scale": "nominal"}, ["a=red"]),
+        ("a\nh,NA\ng,7\n", {"scale": "ordinal"}, ["a<=7"]),
         ("Title\nname,x\ng,1\n", {}, ["x"]),
         ("Title\nname,a\ng,7\n", {"scale": "nominal"}, ["a=7"]),
         ("Title\nname,1\ng,7\n", {"columns": {"1": "nominal"}}, ["1=7"]),

@@ -62,7 +62,7 @@ def _paragraphs(text: Text) -> Iterator[tuple[int, dict[str, str]]]:
             if not fields:
                 first = number
             elif field in fields:
-                raise located(text.source, number, f"the field {start} is given twice")
+                raise located(text.source, number, f"the field {start[:120]} is given twice")
             fields[field] = value
         elif not line or line.isspace():
             if fields:

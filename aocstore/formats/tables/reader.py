@@ -130,11 +130,11 @@ class TableReader:
         named |= options.stored_among([name, first])
         if name in named or first in named:
             return name in named
-        if not first or first in values:
+        if first in ("", "NA", *values):
             return True
         if not options.is_scaled:  # One letter, such as x, may well name a column.
             return mark(first) is not None and not (len(first) == 1 and first.isalpha())
-        if any(map(looks_numeric, values)) and not looks_numeric(first) and first != "NA":
+        if any(map(looks_numeric, values)) and not looks_numeric(first):
             return False
         cause = f"{quoted(name)} may be a title or the name of the one column"
         raise self.grid.error(
