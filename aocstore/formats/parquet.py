@@ -30,8 +30,8 @@ from aocstore.scales.table import Column
 from aocstore.support import limits, progress
 from aocstore.support.validation import quoted
 
-# With these options, a large row group is read piece by piece.
-_READING = {"buffer_size": 2**20, "pre_buffer": False, "page_checksum_verification": True}
+_BUFFER_SIZE = 2**20  # With a buffer, a large row group is read piece by piece.
+_READING = {"pre_buffer": False, "page_checksum_verification": True}
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 _log = logging.getLogger(__name__)
@@ -128,8 +128,10 @@ class _Parts:
         done, total = 0, sum(group.num_rows for group in groups)
         values = total * sum(not is_list(self.schema.field(name).type) for name in columns)
         self._check_count(max(values, total), most_values)
+        # A buffer grows to whatever size a damaged page claims, so a small table gets none.
+        reading = _READING | {"buffer_size": _BUFFER_SIZE * (unpacked > 32 * _BUFFER_SIZE)}
         for label, file in self._files.items():
-            with _refusing_damage(label), parquet.ParquetFile(file, **_READING) as part:
+            with _refusing_damage(label), parquet.ParquetFile(file, **reading) as part:
                 partition = self._partitions[label]
                 stored = [name for name in columns if name not in partition]
                 for batch in part.iter_batches(size, columns=stored, use_threads=False):

@@ -303,3 +303,16 @@ def test_malformed_notes_of_pandas_are_ignored(read, notes):
 def test_a_type_is_shown_on_one_line(read, options):
     with pytest.raises(InputError, match=r"\A.*struct<a\\nb.*\Z"):
         read({"object": ["owl"], "parts": [{"a\nb": 1}]}, **options)
+
+
+def test_the_size_that_a_damaged_page_claims_is_not_allocated(tmp_path):
+    path = tmp_path / "a.parquet"
+    parquet.write_table(pa.table({"object": ["owl"], "attribute": ["a"]}), path, compression="none")
+    # The first page's size, as a variable-length integer, becomes 256 MiB.
+    path.write_bytes(path.read_bytes().replace(b"\x15\x0eL", b"\x15\x80\x80\x80\x80\x02L", 1))
+    code = (
+        "import sys, aocstore, pyarrow\n"
+        "try: aocstore.read(sys.argv[1])\n"
+        "except aocstore.InputError: print(pyarrow.default_memory_pool().max_memory())"
+    )
+    assert int(subprocess.check_output([sys.executable, "-c", code, path])) < 2**24
