@@ -165,6 +165,8 @@ class Module(TypedDict):
     """The capitalised words that it calls, with spaces between them."""
     passed: NotRequired[str]
     """Those that it may use as values, outside imports, bases and `isinstance`."""
+    unbound: NotRequired[str]
+    """Each `A.f` that it may call with another object than `self`."""
     exports: NotRequired[list[str]]
     generated: NotRequired[bool]
     """Whether its head says that a tool wrote it."""

@@ -75,6 +75,9 @@ CASES = {
     "a mock in a sum": mocking("patch(M + '.getpid', int)"),
     "several mocks by name": mocking("patch.multiple('p.a', getpid=int)"),
     "several mocks in a module": mocking("patch.multiple(a, getpid=int)"),
+    "a method called on another class's object": {
+        "m": TWINS.format(*SHOWS) + "print(A.f(B()), *map(B.f, [A()]))"
+    },
     "a doctest": {
         "b": "class Base: pass",
         "a": "from .b import Base\n"

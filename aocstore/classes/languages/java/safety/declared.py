@@ -50,6 +50,12 @@ def check_classes(to: Destination, affected: Sequence[Declared]) -> None:
             to.block("unresolved-base", f"{heir} may extend {each.name}")
     if not to.move.stays:
         _check_home(to)
+    if to.is_new:
+        # A mix of these classes would get the new one as its type, which takes no other values.
+        names = {each.simple_name for each in affected}
+        for file in to.index.inferring:
+            if len(names.intersection(file.words)) > 1:
+                to.block("generics", f"a var in {file.source.path} may get a narrower type")
 
 
 def _check_home(to: Destination) -> None:

@@ -124,6 +124,13 @@ class Index:
         return self._near[file]
 
     @cached_property
+    def inferring(self) -> list[File]:
+        """The files with a `var` whose type may be inferred from several values."""
+        mixed = re.compile(r"\bvar\s+[\w$]+\s*=(?!\s*new\s+[\w$.]+\s*\()[^;]*?(?:[,?]|\bswitch\b)")
+        files = (file for file in self._hierarchy.files if "var" in file.words)
+        return [file for file in files if any(mixed.search(each.text) for each in file.types)]
+
+    @cached_property
     def skipped(self) -> list[File]:
         return [file for file in self._hierarchy.files if "error" in file.module]
 

@@ -86,6 +86,7 @@ class _ModuleReader:
             for words in reflection.mentions(self._lines)
         )
         self._module["called"], self._module["passed"] = called, passed
+        self._module["unbound"] = " ".join(sorted(reflection.unbound(self._lines)))
         if self._exports is not None:
             self._module["exports"] = self._exports
         return self._module

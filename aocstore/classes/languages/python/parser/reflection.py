@@ -39,6 +39,7 @@ _COMPARISONS = re.compile(rb" (?:is |is not |[!=]= )(?:[A-Z]\w*+|cls|\w++\.__cla
 _TESTS = re.compile(rb"isinstance\([^()]*(?:\([^()]*\))?")
 _CLASS_NAMES = re.compile(rb"[A-Z]\w*+(?:[(,)\]}:\n]| +(?:#|if |else ))")
 _ARGUMENTS = re.compile(rb"\.(\w++)\((?:[^()]{0,99}?[\s=\[])?([A-Z]\w*+)[,)\]]")
+_UNBOUND = re.compile(rb"[A-Z]\w*+\.[a-z_]\w*+(?!\(\s*(?:self\b|cls\b|\)))")
 _PLACEHOLDERS = re.compile(r"(?:%\w|\{[^{}]*\})+")
 
 
@@ -77,6 +78,11 @@ def mentions(lines: Sequence[bytes]) -> tuple[set[str], set[str]]:
     called = {each[:-1] for each in found if each[-1] == "("}
     passed = {each[:-1].partition(" ")[0] for each in found if each[-1] != "("}
     return called, passed | {b":".join(pair).decode() for pair in _ARGUMENTS.findall(text)}
+
+
+def unbound(lines: Sequence[bytes]) -> set[str]:
+    """Return each `A.f` that may be called with another object than `self`."""
+    return {each.decode() for each in set(_UNBOUND.findall(b"\n".join(lines)))}
 
 
 def looks(nodes: Sequence[ast.AST]) -> list[Look]:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
+from aocstore.classes.languages.python.linking import PythonHierarchy
 from aocstore.classes.model.facts import ANY_NAME
-from aocstore.classes.model.hierarchy import ClassNode, Hierarchy
+from aocstore.classes.model.hierarchy import ClassNode
 from aocstore.classes.model.moves import Blocker, Move
 
 
-def blockers(hierarchy: Hierarchy, move: Move) -> Iterator[Blocker]:
+def blockers(hierarchy: PythonHierarchy, move: Move) -> Iterator[Blocker]:
     """Yield a blocker for each way to reach a copy other than by a plain lookup on `self`."""
     if not move.constants:
         return
@@ -30,6 +31,11 @@ def blockers(hierarchy: Hierarchy, move: Move) -> Iterator[Blocker]:
             supplies = {with_one.get(each) for each in [*lenders, *hierarchy.descendants([node])]}
             if lenders and (len(supplies) > 1 or None in supplies):
                 yield Blocker("super", f"{node.name} runs {owner}.{name} on its own objects")
+    words = (heir.name.rpartition(".")[2].lstrip("_") for heir in heirs)
+    calls = {f"{word}.{name}" for word in words for name in move.constants}
+    for module, facts in hierarchy.resolver.modules.items():
+        for call in sorted(calls.intersection(facts.get("unbound", "").split())):
+            yield Blocker("super", f"{module} may run {call} on an object of another class")
 
 
 def _calls_super(node: ClassNode, move: Move) -> bool:
