@@ -38,6 +38,7 @@ CALLS = {
     "lattice": lambda source, _: described(aocstore.lattice(source)),
     "neighbours": lambda source, _: aocstore.neighbours(source, ["b"]),
     "reduce": lambda source, _: aocstore.reduce(source),
+    "relate": lambda source, folder: list(aocstore.relate(folder / "out", {"k": source}, {}).kinds),
     "relational_posets": lambda source, _: described(
         aocstore.relational_posets({"kind": source}, {})["kind"]
     ),
