@@ -295,7 +295,7 @@ def test_lists_keep_their_pages_and_search_tells_its_matches_apart(explore):
 
 
 def test_a_relational_attribute_leads_to_its_concept(explore, server, tmp_path):
-    dairy = "dairy from the highest pastures of the Alps"
+    dairy = "dairy from the highest, steepest, greenest and most remote pastures of the Alps"
     kinds = {
         "dish": aocstore.Context({"menu": ["long"], "risotto": ["warm"], "salad": ["cold"]}),
         "food": aocstore.Context({"cream": [dairy], "kale": ["green"]}),
