@@ -58,7 +58,7 @@ def use_everything(context):
             aocstore.lattice(context, algorithm, **options)
             next(aocstore.concepts(context, algorithm, **options), None)
     next(aocstore.concepts(context, after=some), None)
-    links = aocstore.Context({name: context.objects[:1] for name in context.objects[1:3]})
+    links = aocstore.Context(dict.fromkeys(context.objects[1:3], context.objects[:1]))
     aocstore.relational_posets({"kind": context}, {("kind", "knows", "kind"): links}, "some", 2)
     aocstore.neighbours(context, some)
     half = max(1, len(context.objects) // 2)
