@@ -5,6 +5,9 @@ import { takeFromLink } from "./client/token.js";
 /** The fields after the `#`. `view` names the view, and is left out for the order. */
 export const fields = () => new URLSearchParams(location.hash.slice(1));
 
+/** The values of a repeated field, without repeats and empty ones. */
+export const distinct = (name) => [...new Set(fields().getAll(name))].filter(Boolean);
+
 /** A field as a whole number, or null. */
 export function whole(name) {
   const text = fields().get(name);

@@ -17,6 +17,9 @@ export function element(tag, attributes = {}, ...children) {
 
 const present = (children) => children.flat(Infinity).filter((child) => child !== false && child != null);
 
+export const badge = (text, kind = "") => element("span", { class: `badge ${kind}` }, text);
+export const joined = (items, separator) => items.flatMap((item, at) => [at > 0 && separator, item].flat());
+
 /** Replace a panel's content, keeping the focus on the control with the same `data-key`. */
 export function refill(panel, ...children) {
   const active = panel.contains(document.activeElement) ? document.activeElement : null;

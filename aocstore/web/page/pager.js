@@ -1,7 +1,7 @@
 // Lists that are shown a page at a time. The number of the page is a field of the address.
 
 import { go, linkWith, whole } from "./address.js";
-import { element, number } from "./dom.js";
+import { element, lastPage, number } from "./dom.js";
 
 const pageIn = (field) => Math.min(whole(field) || 1, 1e9);
 
@@ -15,7 +15,7 @@ export const offsetOf = (field, size) => (pageIn(field) - 1) * size;
 export async function loadPage(field, size, load) {
   const wanted = offsetOf(field, size);
   const page = await load(wanted);
-  const offset = Math.min(wanted, Math.max(0, Math.ceil(page.total / size) - 1) * size);
+  const offset = Math.min(wanted, lastPage(page.total, size));
   return { ...(offset === wanted ? page : await load(offset)), offset };
 }
 

@@ -1,6 +1,7 @@
 // Questions to the directory. The last answer of each route is kept until the directory changes.
 
 import { get } from "../client/api.js";
+import { lastPage } from "../dom.js";
 import { offsetOf } from "../pager.js";
 
 const kept = new Map();
@@ -29,8 +30,7 @@ export async function withPages(lists, size, load) {
   const offsets = (clamp) => Object.fromEntries(lists.map((list) => [`${list}_offset`, clamp(list, offsetOf(`${list}-page`, size))]));
   const answer = await load({ ...offsets((_, offset) => offset), limit: size });
   if (lists.every((list) => answer[list].items.length || !answer[list].total)) return answer;
-  const last = (list) => Math.max(0, Math.ceil(answer[list].total / size) - 1) * size;
-  return load({ ...offsets((list, offset) => Math.min(offset, last(list))), limit: size });
+  return load({ ...offsets((list, offset) => Math.min(offset, lastPage(answer[list].total, size))), limit: size });
 }
 
 /** A handler for `catch` that returns the refusal of a name that means no component, or several. */

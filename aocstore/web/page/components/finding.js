@@ -2,11 +2,11 @@
 
 import { fields } from "../address.js";
 import { get } from "../client/api.js";
-import { count, element, number } from "../dom.js";
+import { badge, count, element, joined, number } from "../dom.js";
 import { loadPage } from "../pager.js";
 import { ask, withPages } from "./answers.js";
 import { countdown } from "./leases.js";
-import { badge, filterField, joined, listing, names, rest, title } from "./parts.js";
+import { filterField, listing, names, rest, title } from "./parts.js";
 import { componentLink, link, nameText, PAGE, place, searchInView, termChip, termOf, toSearch } from "./places.js";
 
 const CHOICES = 10;

@@ -1,7 +1,7 @@
 // Pieces of markup that several screens share.
 
 import { go, linkWith } from "../address.js";
-import { element, number, refill } from "../dom.js";
+import { element, joined, number, refill } from "../dom.js";
 import { pager } from "../pager.js";
 import { componentLink, link, nameText, PAGE } from "./places.js";
 
@@ -10,14 +10,12 @@ const TYPING_MILLISECONDS = 100;
 export const quiet = (...text) => element("p", { class: "quiet" }, ...text);
 export const title = (kind, ...text) => [element("p", { class: "kind" }, kind), element("h2", { class: "title", tabindex: -1 }, ...text)];
 export const sentence = (message) => message[0].toUpperCase() + message.slice(1);
-export const joined = (items, separator) => items.flatMap((item, at) => [at > 0 && separator, item].flat());
 export const rest = ({ total, items }) => total > items.length && element("small", {}, ` and ${number(total - items.length)} more`);
 
 /** The first names of a list as links, and how many are left out. */
 export const names = (page) => [...joined(page.items.map(componentLink), ", "), rest(page)];
 
 export const requirementText = (requirement) => element("code", {}, joined([requirement].flat().map(nameText), " | "));
-export const badge = (text, kind = "") => element("span", { class: `badge ${kind}` }, text);
 
 export function essentialWarning({ essential }) {
   return essential.total > 0 && element("p", { class: "warning" }, element("b", {}, "Essential: "), names(essential), ". Others may rely on these without saying so, so more may break.");

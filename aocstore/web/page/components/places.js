@@ -1,6 +1,6 @@
 // The places of this view, and links to them.
 
-import { fields, linkTo } from "../address.js";
+import { distinct, fields, linkTo } from "../address.js";
 import { element } from "../dom.js";
 
 export const PAGE = 25;
@@ -11,8 +11,7 @@ export const isInView = () => fields().get("view") === "components";
 /** The search that the address names, as the routes take it. */
 export function searchInView() {
   const all = fields();
-  const terms = (name) => [...new Set(all.getAll(name))].filter(Boolean);
-  return { q: all.get("q")?.trim() ?? "", provides: terms("provides"), tag: terms("tag"), leased: all.has("leased") };
+  return { q: all.get("q")?.trim() ?? "", provides: distinct("provides"), tag: distinct("tag"), leased: all.has("leased") };
 }
 
 export const toSearch = (search) => place({ ...search, leased: search.leased && "1" });

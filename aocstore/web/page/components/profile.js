@@ -2,11 +2,11 @@
 
 import { fields, linkTo, linkWith } from "../address.js";
 import { get } from "../client/api.js";
-import { count, element } from "../dom.js";
+import { badge, count, element, joined } from "../dom.js";
 import { unknownName, withPages } from "./answers.js";
 import { loadMatches, matches } from "./finding.js";
 import { countdown, duration } from "./leases.js";
-import { badge, joined, listing, names, option, quiet, requirementText, rest, title } from "./parts.js";
+import { listing, names, option, quiet, requirementText, rest, title } from "./parts.js";
 import { bare, componentLink, link, nameText, PAGE, place, termChip } from "./places.js";
 import { offerRegistration } from "./registering.js";
 import { offerRemoval } from "./removing.js";

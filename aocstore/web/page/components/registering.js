@@ -2,7 +2,7 @@
 
 import { go } from "../address.js";
 import { get, send } from "../client/api.js";
-import { labelled, openDialog } from "../dialog.js";
+import { checkedJson, labelled, openDialog } from "../dialog.js";
 import { element, notify } from "../dom.js";
 import { quiet, sentence } from "./parts.js";
 import { nameText, place } from "./places.js";
@@ -95,13 +95,4 @@ function registration(form, record) {
     essential: form.essential.checked,
     ttl: form.ttl?.value ? Number(form.ttl.value) : null,
   };
-}
-
-function checkedJson(text) {
-  try {
-    if (text) JSON.parse(text);
-    return text;
-  } catch (error) {
-    throw new Error(`The data is not JSON: ${error.message}`);
-  }
 }

@@ -2,8 +2,8 @@
 
 import { get } from "../client/api.js";
 import { openDialog } from "../dialog.js";
-import { count, element, notify, number, refill, report } from "../dom.js";
-import { essentialWarning, joined, quiet, rest } from "./parts.js";
+import { count, element, joined, notify, number, refill, report } from "../dom.js";
+import { essentialWarning, quiet, rest } from "./parts.js";
 import { link, nameText, place } from "./places.js";
 import { closeOnLink, editDirectory } from "./registering.js";
 

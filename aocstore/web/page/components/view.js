@@ -2,12 +2,12 @@
 
 import { fields, go } from "../address.js";
 import { get } from "../client/api.js";
-import { byId, element, nextEvent, number, refill } from "../dom.js";
+import { badge, byId, element, nextEvent, number, refill } from "../dom.js";
 import { ask, forget, keepWhile, unknownName } from "./answers.js";
 import { loadFinding } from "./finding.js";
 import { loadImpact } from "./impact.js";
 import { followLive, livePanel } from "./live.js";
-import { badge, option, renew, typedField } from "./parts.js";
+import { option, renew, typedField } from "./parts.js";
 import { isInView, link, place, searchInView, toSearch } from "./places.js";
 import { loadProfile } from "./profile.js";
 import { offerRegistration } from "./registering.js";

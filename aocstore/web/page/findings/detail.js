@@ -1,14 +1,14 @@
 // One finding: its proposal, verdict, hierarchy, copies and diff.
 
 import { get, nullIfGone } from "../client/api.js";
-import { count, element, number, refill } from "../dom.js";
+import { badge, count, element, number, refill } from "../dom.js";
 import { copiesOf } from "./copies.js";
 import { change, showChange } from "./diff.js";
 import { dismissalButton } from "./dismissing.js";
 import { hierarchies } from "./hierarchy.js";
 import { currentFilters, linkToFinding } from "./route.js";
 import { verdictOf } from "./verdict.js";
-import { KINDS, badge, firstFew, proposal, verdictBadge } from "./words.js";
+import { firstFew, KINDS, proposal, verdictBadge } from "./words.js";
 
 const back = element("a", { class: "link back" }, "‹ All findings");
 const body = element("div");

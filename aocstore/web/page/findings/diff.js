@@ -1,11 +1,11 @@
 // The diff of a finding, and the command that applies it. It loads after the rest, as it reads files.
 
 import { get } from "../client/api.js";
-import { count, element, number, pointerAtRest, refill } from "../dom.js";
+import { badge, count, element, number, pointerAtRest, refill } from "../dom.js";
 import { commandLine } from "./command.js";
 import { codeLine, folded, listing } from "./listing.js";
 import { reload } from "./route.js";
-import { badge, code } from "./words.js";
+import { code } from "./words.js";
 
 const OPEN_LINES = 600;
 const NAMED_FILES = 8;

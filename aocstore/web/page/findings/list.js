@@ -1,10 +1,10 @@
 // The ranked findings, or the dismissed ones, a page at a time.
 
 import { get } from "../client/api.js";
-import { count, element, number, refill } from "../dom.js";
+import { badge, count, element, number, refill } from "../dom.js";
 import { loadPage, pager } from "../pager.js";
 import { currentFilters, linkToFilters, linkToFinding } from "./route.js";
-import { KINDS, badge, classNames, firstFew, verdictBadge } from "./words.js";
+import { classNames, firstFew, KINDS, verdictBadge } from "./words.js";
 
 const SIZE = 20;
 let shown = null;

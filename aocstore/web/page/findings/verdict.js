@@ -1,7 +1,7 @@
 // Whether a move is safe and why, and what else a reader should know before making it.
 
-import { element, number } from "../dom.js";
-import { classes, code, joined } from "./words.js";
+import { element, joined, number } from "../dom.js";
+import { classes, code } from "./words.js";
 
 const FIRST_REASONS = 3;
 const FIRST_GAINERS = 6;
@@ -26,7 +26,7 @@ function blockers(finding) {
 }
 
 function remarks({ caveat, gainers, imports, constants, within, docstrings_differ, annotations_differ }) {
-  const named = (start, names, end = ".") => names.length > 0 && [start, ...joined(names.map(code)), end];
+  const named = (start, names, end = ".") => names.length > 0 && [start, ...joined(names.map(code), ", "), end];
   const others = gainers.length - FIRST_GAINERS;
   return [
     caveat && `Seldom worth it: ${caveat}.`,

@@ -1,6 +1,6 @@
 // How findings are put into words.
 
-import { count, element, number } from "../dom.js";
+import { badge, count, element, joined, number } from "../dom.js";
 
 export const KINDS = {
   "delete-override": "Delete override",
@@ -16,7 +16,6 @@ export const shortName = (name) => name.slice(name.lastIndexOf(".") + 1) || name
 /** Code that may break after a dot, a slash or an underscore. */
 export const code = (text) => element("code", {}, ...text.split(/(?<=[./_])(?!_)/).map((part) => [part, element("wbr")]));
 
-export const joined = (nodes) => nodes.flatMap((node, place) => (place ? [", ", node] : [node]));
 
 export function firstFew(names, most = 3) {
   const shown = names.length > most + 1 ? names.slice(0, most) : names;
@@ -29,7 +28,6 @@ export function classNames(names) {
   return firstFew([...groups].map(([name, { length }]) => (length > 1 ? `${name} ×${length}` : name)));
 }
 
-export const badge = (text, kind = "") => element("span", { class: `badge ${kind}` }, text);
 export const verdictBadge = ({ safe }) => (safe ? badge("Safe", "safe") : badge("Blocked", "blocked"));
 
 /** The proposal of a finding, as a sentence. */
@@ -38,7 +36,7 @@ export function proposal({ kind, target, classes: holders, name, base, home, mem
   if (kind === "subclass") return ["Derive the others from ", code(target), "."];
   if (holders.includes(target)) return ["Delete the overrides, and inherit from ", code(target), "."];
   if (target) return [`Move ${them} to `, code(target), "."];
-  const below = base?.length ? [" below ", ...joined(base.map(code))] : [];
+  const below = base?.length ? [" below ", ...joined(base.map(code), ", ")] : [];
   const place = home ? [", in ", code(home)] : [];
   return [`Move ${them} to a new ${base ? "superclass" : "mixin"} `, code(name), ...below, ...place, "."];
 }

@@ -17,7 +17,7 @@ const valuesOf = (names) => Object.fromEntries(names.map((name) => [name, addres
  */
 export function currentRoute() {
   const [fields, whole] = [address.fields(), address.whole];
-  const has = [...new Set(fields.getAll("has"))].filter(Boolean);
+  const has = address.distinct("has");
   const names = { object: fields.get("object") || null, attribute: fields.get("attribute") || null };
   return { concept: whole("concept"), ...names, has, up: whole("up") ?? 0, down: whole("down") ?? 0, pages: valuesOf(LIST_FIELDS) };
 }

@@ -1,6 +1,6 @@
 // The rules' part of the address, and the server's answer to it.
 
-import { fields, whole } from "../address.js";
+import { distinct, fields, whole } from "../address.js";
 import { get, getConcept } from "../client/api.js";
 import { loadPage } from "../pager.js";
 
@@ -17,7 +17,7 @@ export function currentQuestion() {
   const confidence = whole("confidence");
   return {
     concept: whole("concept"),
-    has: [...new Set(fields().getAll("has"))].filter(Boolean),
+    has: distinct("has"),
     support: new RegExp(`^(?:${SUPPORT})$`).test(support) ? support : DEFAULTS.support,
     confidence: confidence !== null && confidence < 100 ? confidence : null,
   };

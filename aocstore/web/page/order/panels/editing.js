@@ -1,7 +1,7 @@
 // The dialogs that add, edit and remove objects. The diagram learns of an edit from the stream of changes.
 
 import { edit, get, lookUp, send } from "../../client/api.js";
-import { labelled, openDialog } from "../../dialog.js";
+import { checkedJson, labelled, openDialog } from "../../dialog.js";
 import { count, element, notify, report } from "../../dom.js";
 import { takenOver } from "../../hooks.js";
 import { currentRoute, go } from "../route.js";
@@ -59,7 +59,7 @@ async function openForm(name) {
   async function act(_, signal) {
     const object = chosenName();
     if (!object) throw new Error("A name needs more than blanks.");
-    const dataText = data.value === data.defaultValue ? null : checkedJson(data.value);
+    const dataText = data.value === data.defaultValue ? null : checkedJson(data.value.trim() ? data.value : "null");
     if (old) await requireUnchanged(old, signal);
     const edits = editsFor(object, old, values.read(), plain.read()).map((one) => JSON.stringify(one));
     // The data goes as it was typed, so that no number is rounded on the way.
@@ -116,16 +116,6 @@ function editsFor(object, old, values, plain) {
     ...(old ? [] : [{ op: "add_object", object, attributes: [] }]),
     { op: "set_row", object, values, attributes: plain },
   ];
-}
-
-function checkedJson(text) {
-  if (!text.trim()) return "null";
-  try {
-    JSON.parse(text);
-  } catch (error) {
-    throw new Error(`The data is not JSON: ${error.message}`);
-  }
-  return text;
 }
 
 /** Saving replaces all of an object, which would undo what someone else did while the form was open. */
