@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
-from itertools import chain, islice
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -33,13 +32,9 @@ def map_ahead(
 
     The caller's thread takes the items, so they may come from a database connection.
     """
-    items = iter(items)
-    if len(first := list(islice(items, 2))) < 2:  # A lone item has nothing to overlap with.
-        yield from map(function, first)
-        return
     with threads_of_generator(threads) as workers:
         pending = deque[Callable[[], Result]]()
-        for item in chain(first, items):
+        for item in items:
             pending.append(_started(workers, partial(function, item)))
             if len(pending) > threads:
                 yield pending.popleft()()
