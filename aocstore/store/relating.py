@@ -11,8 +11,9 @@ import numpy as np
 import orjson
 
 from aocstore.analysis.relational import MAX_INCIDENCES, Quantifier
-from aocstore.analysis.relational.api import Relation, grown
+from aocstore.analysis.relational.api import grown
 from aocstore.analysis.relational.kinds import Kind
+from aocstore.analysis.relational.quantifiers import Relation
 from aocstore.builders.canonical import soonest_poset
 from aocstore.context import Context, ContextSource
 from aocstore.errors import InputError, StorageError

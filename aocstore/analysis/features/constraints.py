@@ -3,9 +3,9 @@
 import logging
 from typing import Literal, NamedTuple
 
-from aocstore.analysis.features.masks import lowest, mask_of, members, union
 from aocstore.analysis.features.tree import Tree
 from aocstore.analysis.features.variability import ADVICE, ROOT, Variability
+from aocstore.analysis.masks import lowest, mask_of, members, union
 from aocstore.errors import TooLargeError
 from aocstore.support import progress
 

@@ -4,9 +4,9 @@ import logging
 from collections.abc import Iterator
 from math import prod
 
-from aocstore.analysis.features.masks import lowest, mask_of, members, union
 from aocstore.analysis.features.tree import Tree
 from aocstore.analysis.features.variability import ROOT, Variability
+from aocstore.analysis.masks import lowest, mask_of, members, union
 
 _WORK = 2_000_000  # visits to concepts and clauses, which take a second or two
 _DEPTH = 200

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from typing import Literal, NamedTuple
 
-from aocstore.analysis.features.masks import lowest, mask_of, members, union
 from aocstore.analysis.features.variability import ROOT, Variability
+from aocstore.analysis.masks import lowest, mask_of, members, union
 
 Kind = Literal["optional", "alternative", "or"]
 

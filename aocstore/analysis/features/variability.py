@@ -1,6 +1,5 @@
 """What the products say about features in pairs: which are equal, imply or exclude each other."""
 
-from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from aocstore.analysis.attribute_order import attribute_covers
 from aocstore.analysis.features.columns import nominal_columns
-from aocstore.analysis.features.masks import union
+from aocstore.analysis.masks import packed_mask, union
 from aocstore.builders import aoc_poset
 from aocstore.context import Context
 from aocstore.errors import TooLargeError
@@ -85,9 +84,9 @@ class Variability:
             np.array(sorted(range(len(lists)), key=lambda g: (len(lists[g]), lists[g])), np.intp)
         )
         extents = rows.transposed(width)
-        self.rows = list(_masks(rows, width))
+        self.rows = _masks(rows, width)
         """The concepts of each distinct product."""
-        self.extents = list(_masks(extents, rows.length))
+        self.extents = _masks(extents, rows.length)
         """The distinct products of each concept."""
         names = list(map(str, range(max(width, rows.length))))
         poset = aoc_poset(Context._from_rows(names[: rows.length], names[:width], rows))
@@ -117,11 +116,8 @@ class Variability:
         ]
 
 
-def _masks(family: Family, width: int) -> Iterator[int]:
-    for position in range(family.length):
-        bits = np.zeros(width, np.bool_)
-        bits[family.at(position)] = True
-        yield int.from_bytes(np.packbits(bits, bitorder="little").tobytes(), "little")
+def _masks(family: Family, width: int) -> list[int]:
+    return [packed_mask(family.at(position), width) for position in range(family.length)]
 
 
 def _unused(name: str, taken: set[str]) -> str:

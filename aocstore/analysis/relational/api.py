@@ -5,20 +5,18 @@ from collections.abc import Mapping
 from itertools import count
 from typing import Any
 
-from aocstore.analysis.relational import MAX_INCIDENCES, QUANTIFIERS, Quantifier
+from aocstore.analysis.relational import MAX_INCIDENCES, Quantifier
 from aocstore.analysis.relational.kinds import Kind
 from aocstore.analysis.relational.links import Links
 from aocstore.analysis.relational.naming import Target
+from aocstore.analysis.relational.quantifiers import Relation, chosen_quantifiers
 from aocstore.builders import aoc_poset
 from aocstore.context import ContextSource, as_context, wrong_kind
 from aocstore.errors import InputError, TooLargeError, UnknownNameError
 from aocstore.poset import Poset
 from aocstore.support import progress
 from aocstore.support.gc_pause import no_collections
-from aocstore.support.validation import check_choice, check_count, check_name, quoted
-
-Relation = tuple[str, str, str]
-"""A source kind, a name and a target kind."""
+from aocstore.support.validation import check_count, check_name, quoted
 
 _MOST_BITS = 2**33  # in all extents together
 
@@ -99,19 +97,15 @@ def _checked_links(
         for kind in key[::2]:
             if kind not in kinds:
                 raise UnknownNameError(f"the relation {key!r} has an unknown kind, {quoted(kind)}")
-    chosen = quantifier if isinstance(quantifier, Mapping) else dict.fromkeys(relations, quantifier)
-    for word in chosen.values() if isinstance(quantifier, Mapping) else [quantifier]:
-        check_choice(word, QUANTIFIERS, "quantifier")
-    for key in chosen.keys() - relations.keys() - {name for _, name, _ in relations}:
-        raise UnknownNameError(f"a quantifier is given for an unknown relation, {quoted(key)}")
+    chosen = chosen_quantifiers(quantifier, relations)
     links = []
     for key in sorted(relations):
         source, name, target = key
-        word = chosen.get(key) or chosen.get(name) or "some"
+        word = chosen.get(key, "some")
         is_ambiguous = sum(other[:2] == key[:2] for other in relations) > 1
         label = f"{word} {name} {target}" if is_ambiguous else f"{word} {name}"
         pairs = as_context(relations[key])
-        links.append(Links(key, str(word), label, pairs, kinds[source], kinds[target]))
+        links.append(Links(key, word, label, pairs, kinds[source], kinds[target]))
     return links
 
 

@@ -14,7 +14,7 @@ from aocstore.kernels.closures import BitSet
 from aocstore.kernels.intrinsics import ALL, ZERO, Word
 from aocstore.kernels.jit import inlined, kernel
 from aocstore.kernels.threads import EFFORT
-from aocstore.sets.bits import Words
+from aocstore.sets.bits import Words, word_count
 from aocstore.sets.sparse import Indices
 
 
@@ -36,7 +36,7 @@ class Closures(NamedTuple):
     def of(cls, height: int) -> Self:
         classes, sizes = np.zeros((2, height), np.int32)
         sizes[:1] = height
-        full = np.packbits(np.arange(-(-height // 64) * 64) < height, bitorder="little")
+        full = np.packbits(np.arange(64 * word_count(height)) < height, bitorder="little")
         counts, last_steps = np.array([height > 0, 0], np.int32), np.full(height, -1, np.int32)
         steps, scratch = np.empty(0, np.int32), np.zeros((3, height), np.int32)
         return cls(counts, classes, sizes, full.view(np.uint64)[None], last_steps, steps, scratch)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from aocstore.analysis.masks import packed_mask
 from aocstore.analysis.rule_list import RuleBlock
 from aocstore.analysis.scale_groups import scale_groups
 from aocstore.context import Context
@@ -95,9 +96,7 @@ class Wording:
         self._ranks = np.argsort(order).tolist()
 
     def _column(self, attribute: int) -> int:
-        has = np.zeros(self.height, np.bool_)
-        has[self._lists.at(attribute)] = True
-        return int.from_bytes(np.packbits(has, bitorder="little").tobytes(), "little")
+        return packed_mask(self._lists.at(attribute), self.height)
 
     def _extent(self, attributes: list[int]) -> int:
         return reduce(and_, map(self._objects, attributes), self._everyone)

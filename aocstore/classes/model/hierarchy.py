@@ -33,6 +33,11 @@ class ClassNode:
     """Only classes with the same realm and the same bases get a new superclass together."""
     _sets: dict[NameList, frozenset[str]] = field(default_factory=dict, init=False, repr=False)
 
+    @property
+    def word(self) -> str:
+        """The last part of its name without leading underscores, as a module's facts have it."""
+        return self.name.rpartition(".")[2].lstrip("_")
+
     @cached_property
     def readers(self) -> dict[str, set[str]]:
         """Map each name of the class body to the members that read it."""

@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from aocstore.analysis.relational import QUANTIFIERS, Quantifier
+from aocstore.analysis.relational import Quantifier
+from aocstore.analysis.relational.quantifiers import Relation, chosen_quantifiers
 from aocstore.context import Context
-from aocstore.errors import InputError, UnknownNameError
+from aocstore.errors import InputError
 from aocstore.formats import is_family_file
 from aocstore.formats.io.decoding import STANDARD_INPUT, FilePath, read_text
 from aocstore.formats.relational import folder, rcft
-from aocstore.formats.relational.ends import Relation
 from aocstore.support.gc_pause import no_collections
-from aocstore.support.validation import check_choice, check_path, quoted
+from aocstore.support.validation import check_path
 
 
 class RelationalFamily(NamedTuple):
@@ -48,16 +48,6 @@ def read_family(
     else:
         cause = "a family is a folder of context files, or an .rcft file"
         raise InputError(f"{name}: {cause if Path(path).exists() else 'there is no such folder'}")
-    chosen = {} if quantifier is None else _chosen(quantifier, list(relations))
+    chosen = {} if quantifier is None else chosen_quantifiers(quantifier, relations)
     kept = {key: scaling.quantifier() for key, scaling in stated.items() if key not in chosen}
     return RelationalFamily(kinds, relations, kept | chosen)
-
-
-def _chosen(given: Any, relations: list[Relation]) -> dict[Relation, Quantifier]:
-    for word in given.values() if isinstance(given, Mapping) else [given]:
-        check_choice(word, QUANTIFIERS, "quantifier")
-    if not isinstance(given, Mapping):
-        return dict.fromkeys(relations, given)
-    for key in given.keys() - {*relations} - {name for _, name, _ in relations}:
-        raise UnknownNameError(f"a quantifier is given for an unknown relation, {quoted(key)}")
-    return {key: word for key in relations if (word := given.get(key) or given.get(key[1]))}

@@ -3,14 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from aocstore.analysis.relational.quantifiers import Relation
 from aocstore.context import Context
 from aocstore.errors import InputError, TooLargeError
 from aocstore.formats.read_options import ReadOptions
 from aocstore.interop.name_lists import NameList, Origin
 from aocstore.support import limits
 from aocstore.support.validation import quoted
-
-Relation = tuple[str, str, str]
 
 
 def check_context_count(place: str, count: int) -> None:

@@ -7,13 +7,14 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from aocstore.analysis.relational.quantifiers import Relation
 from aocstore.context import Context
 from aocstore.errors import InputError
 from aocstore.formats import FORMATS, format_of, is_family_file, module_of, warn_of_names
 from aocstore.formats.io.decoding import PACKED_SUFFIX, InputFile
 from aocstore.formats.read_options import ReadOptions
 from aocstore.formats.relational import tables
-from aocstore.formats.relational.ends import Ends, Relation, check_context_count, unknown_kind
+from aocstore.formats.relational.ends import Ends, check_context_count, unknown_kind
 from aocstore.support.validation import check_name, quoted
 
 # These are hidden files, what Office and file managers leave behind, and notes for readers.

@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from aocstore.analysis.relational import Quantifier
+from aocstore.analysis.relational.quantifiers import Relation
 from aocstore.context import Context
 from aocstore.errors import InputError
 from aocstore.formats.assembly import NameList, assemble
 from aocstore.formats.io.decoding import Text, located
 from aocstore.formats.read_options import ReadOptions
-from aocstore.formats.relational.ends import Ends, Relation, check_context_count, unknown_kind
+from aocstore.formats.relational.ends import Ends, check_context_count, unknown_kind
 from aocstore.scales.cells import mark
 from aocstore.sets.sparse import Family
 from aocstore.support.validation import quoted

@@ -81,7 +81,7 @@ class PythonHierarchy(Hierarchy):
     def descriptors(self) -> set[str]:
         """The plain names of the classes that have a `__set_name__`."""
         named = [node for node in self.nodes.values() if "__set_name__" in node.members]
-        return {node.name.rpartition(".")[2].lstrip("_") for node in self.descendants(named)}
+        return {node.word for node in self.descendants(named)}
 
     @cached_property
     def stale(self) -> str | None:

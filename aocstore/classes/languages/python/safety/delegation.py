@@ -31,8 +31,7 @@ def blockers(hierarchy: PythonHierarchy, move: Move) -> Iterator[Blocker]:
             supplies = {with_one.get(each) for each in [*lenders, *hierarchy.descendants([node])]}
             if lenders and (len(supplies) > 1 or None in supplies):
                 yield Blocker("super", f"{node.name} runs {owner}.{name} on its own objects")
-    words = (heir.name.rpartition(".")[2].lstrip("_") for heir in heirs)
-    calls = {f"{word}.{name}" for word in words for name in move.constants}
+    calls = {f"{heir.word}.{name}" for heir in heirs for name in move.constants}
     for module, facts in hierarchy.resolver.modules.items():
         for call in sorted(calls.intersection(facts.get("unbound", "").split())):
             yield Blocker("super", f"{module} may run {call} on an object of another class")

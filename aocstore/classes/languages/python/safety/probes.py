@@ -192,7 +192,7 @@ class Probes:
     def _users(self, node: ClassNode, with_instances: bool) -> set[str]:
         """Return the modules that use the class as a value, or that make instances of it."""
         if (node, with_instances) not in self._known_users:
-            word = node.name.rpartition(".")[2].lstrip("_")
+            word = node.word
             found = {*self._passed.get(word, ()), *self._called.get(word, ()) * with_instances}
             if not (word.isascii() and word[:1].isupper()):
                 found.add(node.module)  # The facts have only capitalised words.

@@ -1,12 +1,23 @@
-"""Sets of a few thousand numbers as Python integers, which searches can copy and hash freely."""
+"""Sets of numbers as Python integers, which searches can copy and hash freely."""
 
 from collections.abc import Iterable, Iterator
 from functools import reduce
 from operator import or_
 
+import numpy as np
+
+from aocstore.sets.sparse import Integers
+
 
 def mask_of(numbers: Iterable[int]) -> int:
     return union(1 << number for number in numbers)
+
+
+def packed_mask(numbers: Integers, width: int) -> int:
+    """Do the job of `mask_of` in linear time, for an array of many numbers below `width`."""
+    bits = np.zeros(width, np.bool_)
+    bits[numbers] = True
+    return int.from_bytes(np.packbits(bits, bitorder="little").tobytes(), "little")
 
 
 def union(masks: Iterable[int]) -> int:
