@@ -1,7 +1,7 @@
 // The screen of the requirements that nothing meets.
 
 import { get } from "../client/api.js";
-import { count, element, joined } from "../dom.js";
+import { count, joined } from "../dom.js";
 import { loadPage } from "../pager.js";
 import { listing, requirementText, title } from "./parts.js";
 import { bare, componentLink, link, PAGE, place } from "./places.js";
