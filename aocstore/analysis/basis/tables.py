@@ -84,18 +84,7 @@ def select(tables: Tables, words: int, start: int, end: int, place: int) -> tupl
 
     Returns where they end, their number of objects, and how many bits they share.
     """
-    # A constant width lets the compiler unroll the loops over words, for the commonest shapes.
-    if words == 1:
-        return _select(tables.stack, 1, start, end, place, tables.shared)
-    if words == 2:
-        return _select(tables.stack, 2, start, end, place, tables.shared)
-    return _select(tables.stack, words, start, end, place, tables.shared)
-
-
-@inlined
-def _select(
-    stack: BitSet, words: int, start: int, end: int, place: int, shared: BitSet
-) -> tuple[int, int, int]:
+    stack, shared = tables.stack, tables.shared
     stride, out, row = words + 1, end, start
     while row < end:
         is_hit = stack[Word(row + (place >> 6))] & bit(place) != ZERO
