@@ -57,7 +57,7 @@ class _Search:
     def __init__(self, columns: Columns, least: int, most: int, most_concepts: int | None) -> None:
         self._columns, self._count = columns, columns.members.length
         self._least, self._most, self._most_concepts = least, most, most_concepts
-        self._tables, self._tree = Tables.of(self._count), Tree.of(self._count)
+        self._tables, self._tree = Tables.of(self._count, columns.rows.length), Tree.of(self._count)
         self._path = walk.Path.of(self._count, len(self._tree.nodes))
         self._found = walk.Found(np.empty(0, np.int32), np.empty(0, np.int64))
         self._counts, self._listed = np.zeros((2, self._count + 1), np.int32)

@@ -26,11 +26,19 @@ class Tables(NamedTuple):
     """The bit of each class, or -1."""
     shared: BitSet
     """Receives the intersection of a concept's rows."""
+    hits: Indices
+    """Room for where the rows of one concept are."""
 
     @classmethod
-    def of(cls, count: int) -> Self:
+    def of(cls, count: int, rows: int) -> Self:
         classes, places = np.empty(count + 1, np.int32), np.full(count + 1, -1, np.int32)
-        return cls(np.empty(2**14, np.uint64), classes, places, bit_set(count))
+        return cls(
+            np.empty(2**14, np.uint64),
+            classes,
+            places,
+            bit_set(count),
+            np.empty(rows + 1, np.int32),
+        )
 
 
 @kernel
@@ -73,8 +81,10 @@ def pack(
             place = tables.places[Word(classes[Word(rows.items[at])])]
             if place >= 0:
                 stack[Word(end + (place >> 6))] |= bit(place)
-        last = _merge(stack, words, end - words - 1, end, first) if end else 0
-        end = last + words + 1
+        if end:
+            last = end - words - 1
+            end = _merge(tables, words, last, end, _differ(stack, words, last, end, first))
+        end += words + 1
     return end
 
 
@@ -84,45 +94,53 @@ def select(tables: Tables, words: int, start: int, end: int, place: int) -> tupl
 
     Returns where they end, their number of objects, and how many bits they share.
     """
-    stack, shared = tables.stack, tables.shared
-    stride, out, row = words + 1, end, start
+    stack, shared, hits = tables.stack, tables.shared, tables.hits
+    count, row = 0, start
     while row < end:
-        is_hit = stack[Word(row + (place >> 6))] & bit(place) != ZERO
-        if words <= 2 or is_hit:  # To copy a short row costs less than a mispredicted branch.
-            for word in range(stride):
-                stack[Word(out + word)] = stack[Word(row + word)]
-            out += stride * is_hit
-        row += stride
-    if out == end:
+        hits[Word(count)] = row
+        count += stack[Word(row + (place >> 6))] & bit(place) != ZERO
+        row += words + 1
+    if not count:
         return end, 0, 0
     for word in range(words):
-        shared[word] = stack[Word(end + word)]
-    support, last, row = stack[Word(end + words)], end, end + stride
-    while row < out:
-        for word in range(words):
-            shared[word] &= stack[Word(row + word)]
+        shared[word] = stack[Word(end + word)] = stack[Word(hits[0] + word)]
+    support = stack[Word(end + words)] = stack[Word(hits[0] + words)]
+    last = end
+    for hit in range(1, count):
+        row = hits[Word(hit)]
         support += stack[Word(row + words)]
-        last = _merge(stack, words, last, row, place)
-        row += stride
+        # The row before agrees with `last` on these bits, and is there before its merge is done.
+        is_apart = _differ(stack, words, hits[Word(hit - 1)], row, place)
+        last = _merge(tables, words, last, row, is_apart)
     size = 0
     for word in range(words):
         size += popcount(shared[word])
-    return last + stride, int(np.int64(support)), size
+    return last + words + 1, int(np.int64(support)), size
 
 
 @inlined
-def _merge(stack: BitSet, words: int, last: int, row: int, first: int) -> int:
-    """Merge `row` into `last` if they agree from the bit `first` on, or else move it next to it.
+def _differ(stack: BitSet, words: int, row: int, other: int, first: int) -> bool:
+    """Tell whether two rows differ from the bit `first` on."""
+    word = first >> 6
+    differences = (stack[Word(row + word)] ^ stack[Word(other + word)]) >> Word(first & 63)
+    while word + 1 < words:
+        word += 1
+        differences |= stack[Word(row + word)] ^ stack[Word(other + word)]
+    return bool(differences != ZERO)
+
+
+@inlined
+def _merge(tables: Tables, words: int, last: int, row: int, is_apart: bool) -> int:
+    """Narrow `tables.shared` by a row, and merge that into `last` or put it after `last`.
 
     Returns where it is now.
     """
-    differences = ZERO
-    for word in range(words):
-        mask = ZERO if word < first >> 6 else ALL if word > first >> 6 else ~(bit(first) - ONE)
-        differences |= (stack[Word(last + word)] ^ stack[Word(row + word)]) & mask
-    apart = ALL if differences else ZERO
-    target = last + (words + 1) * (differences != ZERO)
-    for word in range(words):
-        stack[Word(target + word)] = stack[Word(row + word)] & (stack[Word(last + word)] | apart)
+    stack, apart = tables.stack, ALL if is_apart else ZERO
+    target, word = last + (words + 1) * is_apart, 0
+    while word < words:
+        bits = stack[Word(row + word)]
+        tables.shared[Word(word)] &= bits
+        stack[Word(target + word)] = bits & (stack[Word(last + word)] | apart)
+        word += 1
     stack[Word(target + words)] = stack[Word(row + words)] + (stack[Word(last + words)] & ~apart)
     return int(target)
