@@ -41,7 +41,6 @@ class Context:
     """
 
     _table: "Table | None" = None
-    _is_numbered = False  # Whether the objects' names only count the rows of a table.
 
     def __init__(
         self,
@@ -203,7 +202,8 @@ class Context:
 
     def transpose(self) -> Self:
         """Swap objects and attributes. All the new attributes are declared; data is dropped."""
-        return self._from_rows(self.attributes, self.objects, self._columns, self.objects)
+        objects = self._attribute_names.alike(self.attributes)
+        return self._from_rows(objects, self.objects, self._columns, self.objects)
 
     def to_array(self) -> NDArray[np.bool_]:
         """Return a NumPy array of booleans, with a row for each object."""

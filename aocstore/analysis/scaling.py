@@ -7,6 +7,7 @@ from typing import Any
 
 from aocstore.context import Context
 from aocstore.errors import InputError
+from aocstore.interop.pandas_frames import counts_rows
 from aocstore.scales.cells import ListText, text_of
 from aocstore.scales.choice import Choice
 from aocstore.scales.scale import Kind
@@ -22,6 +23,7 @@ from aocstore.scales.table import (
     row_place,
     scaled,
 )
+from aocstore.sets.names import RowNumbers
 from aocstore.support import validation
 from aocstore.support.gc_pause import no_collections
 
@@ -55,25 +57,25 @@ def scale(
     """
     choice = Choice(scale, columns or {}, orders or {}, cuts or {}, missing, decimal, scales)
     if isinstance(table, Mapping):
-        labels, is_numbered = list(table), False
+        labels = list(table)
         cells = columns_of(cells_of(name, row) for name, row in table.items())
     elif hasattr(table, "columns") and hasattr(table, "index"):
         labels = list(table.index)
-        is_numbered = _counts_rows(table.index)
         cells = [
             Column.of(text_of(name), range(len(labels)), _texts(series.array))
             for name, series in table.items()
         ]
         choice = replace(choice, orders=_category_orders(table) | dict(choice.orders))
     else:
-        raise InputError(f"expected a data frame or a mapping of rows, not {type(table).__name__}")
+        cause = f"expected a pandas data frame or a mapping of rows, not {type(table).__name__}"
+        raise InputError(cause + "; convert it with to_pandas()" * hasattr(table, "to_pandas"))
     objects = validation.distinct([str(text_of(label)) for label in labels], "object")
     validation.distinct([column.name for column in cells], "attribute")
     lists = [column.name for column in cells if ListText in map(type, column.values)]
     choice = replace(choice, lists=lists)
-    context = scaled_context(objects, cells, choice, "the table", row_place(objects))
-    context._is_numbered = is_numbered
-    return context
+    if not isinstance(table, Mapping) and counts_rows(table.index):
+        objects = RowNumbers(objects)
+    return scaled_context(objects, cells, choice, "the table", row_place(objects))
 
 
 def scaled_context(
@@ -111,11 +113,6 @@ def _texts(values: Any) -> list[str]:
     # With a gap among them, pandas would hand out the interval (0, 5] as (0.0, 5.0].
     texts = [*map(text_of, values.categories), ""]
     return [texts[code] for code in values.codes.tolist()]
-
-
-def _counts_rows(index: Any) -> bool:
-    """Tell whether an index is what pandas gives rows with no names, or what is left of that."""
-    return bool(index.name is None and index.dtype.kind in "iu")
 
 
 def _category_orders(frame: Any) -> dict[str, Iterable[object]]:

@@ -78,4 +78,5 @@ def _part(context: Context, objects: Integers, attributes: Integers) -> Context:
     unused = names[np.bincount(rows.items, minlength=len(names)) == 0].tolist()
     declared = context.declared.intersection(names.tolist()).union(unused)
     data = {name: context.data[name] for name in filter(context.data.__contains__, object_names)}
-    return Context._from_rows(object_names, names.tolist(), rows, declared, data)
+    kept = context._object_names.alike(object_names)
+    return Context._from_rows(kept, names.tolist(), rows, declared, data)

@@ -30,7 +30,7 @@ from aocstore.scales.table import Column
 from aocstore.support import limits, progress
 from aocstore.support.validation import quoted
 
-_BUFFER_SIZE = 2**20  # With a buffer, a large row group is read piece by piece.
+# A `buffer_size` would save reading a row group whole, but grows to what a damaged page claims.
 _READING = {"pre_buffer": False, "page_checksum_verification": True}
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
@@ -61,9 +61,7 @@ class ParquetFormat:
                 has_names=options.object_names is not False,
             )
             if layout.attributes is None:
-                context = _whole_table(parts, layout, origin, options)
-                context._is_numbered = layout.objects is None
-                return context
+                return _whole_table(parts, layout, origin, options)
             what = f"a table with attributes in the column {quoted(layout.attributes)}"
             options.check_unscaled(source.name, what)
             is_listed = is_list(parts.schema.field(layout.attributes).type)
@@ -128,10 +126,8 @@ class _Parts:
         done, total = 0, sum(group.num_rows for group in groups)
         values = total * sum(not is_list(self.schema.field(name).type) for name in columns)
         self._check_count(max(values, total), most_values)
-        # A buffer grows to whatever size a damaged page claims, so a small table gets none.
-        reading = _READING | {"buffer_size": _BUFFER_SIZE * (unpacked > 32 * _BUFFER_SIZE)}
         for label, file in self._files.items():
-            with _refusing_damage(label), parquet.ParquetFile(file, **reading) as part:
+            with _refusing_damage(label), parquet.ParquetFile(file, **_READING) as part:
                 partition = self._partitions[label]
                 stored = [name for name in columns if name not in partition]
                 for batch in part.iter_batches(size, columns=stored, use_threads=False):

@@ -37,6 +37,7 @@ from aocstore.interop.name_lists import (
 )
 from aocstore.interop.numpy_arrays import find_crosses
 from aocstore.interop.parts import ContextParts
+from aocstore.sets.names import RowNumbers
 from aocstore.sets.sparse import Family, Integers
 from aocstore.support import validation
 from aocstore.support.json_text import parse_json
@@ -89,7 +90,8 @@ class _Block(NamedTuple):
 def listed_crosses(schema: Any, batches: Iterable[Any], layout: Layout, origin: Origin) -> Reading:
     """Read a table with a list of attributes, or one attribute, in each row."""
     has_lists = is_list(schema.field(layout.attributes).type)
-    names, owners, rows, declarations = list[str](), list[NameBlock](), list[NameBlock](), []
+    names: list[str] = RowNumbers() if layout.objects is None else []
+    owners, rows, declarations = list[NameBlock](), list[NameBlock](), []
     data: dict[str, Any] = {}
     slices = _slices(batches, block_rows(schema, layout))
     for block in map_ahead(partial(_block, layout, origin), slices, THREADS):

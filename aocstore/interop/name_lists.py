@@ -8,6 +8,7 @@ import numpy as np
 
 from aocstore.errors import InputError
 from aocstore.interop.parts import ContextParts
+from aocstore.sets.names import RowNumbers
 from aocstore.sets.sparse import Family, Indices, Integers
 from aocstore.support import validation
 from aocstore.support.validation import quoted
@@ -36,8 +37,7 @@ class NameList(NamedTuple):
 
 def numbered(length: int) -> NameList:
     """Make the names "0", "1" and so on, for objects or attributes that a file does not name."""
-    names = list(map(str, range(length)))
-    return NameList(names, lambda _: 1, are_distinct=True, are_checked=True)
+    return NameList(RowNumbers.below(length), lambda _: 1, are_distinct=True, are_checked=True)
 
 
 class Origin(NamedTuple):

@@ -7,6 +7,7 @@ import numpy as np
 from aocstore.errors import InputError
 from aocstore.interop.numpy_arrays import find_crosses, not_a_cross, to_array, to_scipy
 from aocstore.interop.parts import ContextParts, label_names, optional_library
+from aocstore.sets.names import RowNumbers
 from aocstore.sets.sparse import Family, offsets
 from aocstore.support.validation import quoted
 
@@ -37,7 +38,13 @@ def from_frame(frame: Any) -> ContextParts:
     sizes = np.array([len(column) for column in columns], np.int64)
     items = np.concatenate([np.empty(0, np.int32), *columns], dtype=np.int32)
     rows = Family(offsets(sizes), items).transposed(len(objects))
+    objects = RowNumbers(objects) if counts_rows(frame.index) else objects
     return ContextParts(objects, attributes, rows, attributes)
+
+
+def counts_rows(index: Any) -> bool:
+    """Tell whether an index is what pandas gives rows with no names, or what is left of that."""
+    return bool(index.name is None and index.dtype.kind in "iu")
 
 
 def to_frame(parts: ContextParts, sparse: bool | None) -> Any:

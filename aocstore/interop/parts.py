@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 from aocstore.errors import InputError
+from aocstore.sets.names import RowNumbers
 from aocstore.sets.sparse import Family
 from aocstore.support import validation
 
@@ -27,7 +28,9 @@ def named_rows(
 
 
 def _axis_names(given: Iterable[str] | None, length: int, kind: str) -> list[str]:
-    result = list(map(str, range(length))) if given is None else validation.distinct(given, kind)
+    if given is None:
+        return RowNumbers.below(length)
+    result = validation.distinct(given, kind)
     if len(result) != length:
         raise InputError(f"the table has {length} {kind}s, but {len(result)} names are given")
     return list(map(str, result))

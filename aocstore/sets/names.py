@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import count, repeat
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,12 +13,26 @@ from aocstore.sets.sparse import Family, Indices
 from aocstore.support import validation
 
 
+class RowNumbers(list[str]):
+    """Names that only count rows or columns. They identify nothing, so a store may change them."""
+
+    @classmethod
+    def below(cls, length: int) -> Self:
+        """Make the names "0", "1" and so on."""
+        return cls(map(str, range(length)))
+
+
 class Names:
     """One side of a context: translates between names and their positions."""
 
     def __init__(self, kind: str, values: Sequence[str]) -> None:
         self.kind = kind
         self.values = tuple(values)
+        self.are_numbers = isinstance(values, RowNumbers)
+
+    def alike(self, values: Sequence[str]) -> Sequence[str]:
+        """Mark some of these names as `RowNumbers`, if these are such."""
+        return RowNumbers(values) if self.are_numbers else values
 
     @cached_property
     def _positions(self) -> dict[str, int]:

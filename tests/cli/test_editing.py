@@ -6,8 +6,9 @@ from tests.oracle import digest
 
 
 def test_import_takes_files_and_standard_input_in_one_revision(cli):
-    (cli.folder / "a.dat").write_text("a b\nc\n")
-    result = cli.run("import", "s.db", "a.dat", "-", "--format", "fimi", input="a\n")
+    (cli.folder / "a.csv").write_text("object,attribute\n0,a\n0,b\n1,c\n")
+    later = "object,attribute\n0,a\n"
+    result = cli.run("import", "s.db", "a.csv", "-", "--format", "pairs", input=later)
     assert result.stderr == "<stdin> replaced 1 object of earlier files: '0'\n"
     assert cli.json("info", "s.db") == {
         "objects": 2,

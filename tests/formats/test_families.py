@@ -183,6 +183,13 @@ def test_a_guess_is_never_silent(folder, caplog, name, text, warning):
     assert [name + warning in message for message in caplog.messages] == [True]
 
 
+@pytest.mark.parametrize("title", ["Meals\n", "Meals,,\n# 2020\n,,\n"])
+def test_a_title_may_stand_above_links_with_further_columns(folder, caplog, title):
+    text = title + "grams,food,bird\n1,vole,owl\n2,corn,hen\n3,vole,hen\n"
+    assert rows(folder({"bird.eats.food.csv": text}).relations[EATS]) == LINKS
+    assert ":1: 'Meals' is taken as a title" in caplog.text
+
+
 def test_litter_and_notes_are_passed_over(folder, caplog):
     names = ["._bird.csv", ".DS_Store", "~$bird.xlsx", "Thumbs.db", "README.txt", "notes.md"]
     assert list(folder(dict.fromkeys(names, "\0")).kinds) == ["bird", "food"]

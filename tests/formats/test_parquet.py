@@ -305,9 +305,11 @@ def test_a_type_is_shown_on_one_line(read, options):
         read({"object": ["owl"], "parts": [{"a\nb": 1}]}, **options)
 
 
-def test_the_size_that_a_damaged_page_claims_is_not_allocated(tmp_path):
+@pytest.mark.parametrize("unread", [1, 2**26])
+def test_the_size_that_a_damaged_page_claims_is_not_allocated(tmp_path, unread):
     path = tmp_path / "a.parquet"
-    parquet.write_table(pa.table({"object": ["owl"], "attribute": ["a"]}), path, compression="none")
+    table = pa.table({"object": ["owl"], "attribute": ["a"], "unread": ["x" * unread]})
+    parquet.write_table(table, path, compression={"object": "none", "unread": "zstd"})
     # The first page's size, as a variable-length integer, becomes 256 MiB.
     path.write_bytes(path.read_bytes().replace(b"\x15\x0eL", b"\x15\x80\x80\x80\x80\x02L", 1))
     code = (

@@ -263,8 +263,8 @@ def test_any_text_raises_nothing_but_input_errors(tmp_path_factory, text, option
         ("a\ng,red\nh,blue\n", {"columns": {"a": "nominal"}}, ["a=red"]),
         ("a\ng,red\nh,red\n", {"scale": "nominal"}, ["a=red"]),
         ("a\nh,NA\ng,7\n", {"scale": "ordinal"}, ["a<=7"]),
-        ("Title\nname,x\ng,1\n", {}, ["x"]),
-        ("Title\nname,a\ng,7\n", {"scale": "nominal"}, ["a=7"]),
+        ("Title,\nname,x\ng,1\n", {}, ["x"]),
+        ("Title\n\nname,a\ng,7\n", {"scale": "nominal"}, ["a=7"]),
         ("Title\nname,1\ng,7\n", {"columns": {"1": "nominal"}}, ["1=7"]),
     ],
 )
@@ -273,9 +273,18 @@ def test_a_lone_cell_above_one_column_is_its_name_or_a_title(read, content, opti
     assert sorted(context.intent(["g"])) == crosses and "name" not in context.objects
 
 
-def test_a_lone_cell_that_could_be_either_is_refused(read):
+@pytest.mark.parametrize(
+    ("rows", "options"),
+    [
+        ("g,red\nh,blue\n", {"scale": "nominal"}),
+        ("g,?\nh,7\n", {"scale": "ordinal"}),
+        ("g,?\nh,1\n", {}),
+        ("g,X\nh,\n", {}),
+    ],
+)
+def test_a_lone_cell_that_could_be_either_is_refused(read, rows, options):
     with pytest.raises(aocstore.InputError, match=r"csv:1: 'a' may be a title or the name"):
-        read("a\ng,red\nh,blue\n", scale="nominal")
+        read("a\n" + rows, **options)
 
 
 def test_a_long_cell_does_not_stall_the_choice_of_a_separator(read):

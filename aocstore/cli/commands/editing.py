@@ -65,7 +65,8 @@ def _note_overlaps(files: Sequence[str], contexts: Sequence["Context"]) -> None:
     earlier: set[str] = set()
     for file, previous, context in zip(files[1:], contexts, contexts[1:], strict=False):
         earlier.update(previous.objects)
-        if not context._is_numbered and (shared := earlier.intersection(context.objects)):
+        is_named = not context._object_names.are_numbers
+        if is_named and (shared := earlier.intersection(context.objects)):
             objects = counted(len(shared), "object")
             output.note(f"{label(file)} replaced {objects} of earlier files: {quoted(min(shared))}")
 

@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
-from itertools import chain, compress, count, islice
+from itertools import chain, compress, count, islice, takewhile
 from typing import NamedTuple
 
 from aocstore.context import Context
@@ -190,8 +190,12 @@ def _narrow_rows(
         left, rows = min(used, default=0), chain(head, filled)
         has_no_objects = len(head) == 1 and left > 0  # The one row has an empty corner.
         is_wide = max(used, default=0) > left + 1
+        titles = list(takewhile(lambda row: len(list(filter(str.strip, row[1]))) == 1, head[:-1]))
+        head = head[len(titles) :]
         columns = named_columns(head[0][1], words) if is_wide else None
         if columns and not _are_crosses(head, columns[1], options):
+            for line, cells in islice(rows, len(titles)):
+                _skip(file, [_Row(line, "".join(cells).strip(), "")], "title")
             return _pairs(file, list(_chosen_cells(grid, rows, *columns)), options)
         if "pairs" not in format and (is_wide or has_no_objects):
             return context_of(Grid(grid.source, rows, grid.name_in), options)

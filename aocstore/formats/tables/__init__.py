@@ -21,9 +21,7 @@ def context_of(grid: Grid, options: ReadOptions) -> Context:
     table = TableReader(grid, options)
     if not (has_values := options.has_values(table.columns)):
         options.check_unscaled(grid.source, "a cross table")
-    context = (valued.parse if has_values else cross.parse)(table)
-    context._is_numbered = not table.has_names
-    return context
+    return (valued.parse if has_values else cross.parse)(table)
 
 
 @dataclass(frozen=True)

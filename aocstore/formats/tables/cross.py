@@ -12,6 +12,7 @@ from aocstore.formats.assembly import MERGE_HINT, NameList, assemble
 from aocstore.formats.tables.delimited import cells_of
 from aocstore.formats.tables.reader import NO_NAMES_HINT, TableReader
 from aocstore.scales.cells import mark
+from aocstore.sets.names import RowNumbers
 from aocstore.support.validation import quoted
 
 
@@ -30,7 +31,8 @@ def parse(table: TableReader) -> Context:
         starts.append(len(columns))
         last_column_is_used = last_column_is_used or any(map(str.strip, cells[-1:]))
     table.check_shape(last_column_is_used)
-    _check_margins(table, objects, {cell.strip() for cell in marks})
+    spellings = {cell.strip() for cell in marks}
+    _check_margins(table, objects, spellings)
     if table.options.duplicates != "merge":
         table.check_distinct_columns(MERGE_HINT)
     rows = np.repeat(np.arange(len(objects)), np.diff(starts))
@@ -41,7 +43,10 @@ def parse(table: TableReader) -> Context:
         blanks = [line for line in table.blank_lines if line > top]
         rows += np.searchsorted(blanks, np.asarray(table.lines)[rows])
         objects = list(map(str, range(len(objects) + len(blanks))))
-    names = table.row_names(objects), NameList(table.columns, lambda _: table.line)
+    # An export has X, and its numbers are the names of stored objects.
+    may_be_frame = "X" not in spellings and any(spellings)
+    columns_named = RowNumbers(table.columns) if table.options.header is False else table.columns
+    names = table.row_names(objects, may_be_frame), NameList(columns_named, lambda _: table.line)
     return assemble(table.grid.source, table.options, *names, (rows, np.asarray(columns)))
 
 

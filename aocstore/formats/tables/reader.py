@@ -1,6 +1,7 @@
 """Finds the table among the cells of a text file or a sheet, and yields its rows."""
 
 import logging
+import re
 from array import array
 from collections.abc import Callable, Iterator
 from itertools import chain, compress, count, islice, pairwise
@@ -11,12 +12,14 @@ from aocstore.formats.assembly import MERGE_HINT, NameList
 from aocstore.formats.io.decoding import located
 from aocstore.formats.read_options import ReadOptions
 from aocstore.interop.name_blocks import NameBlock
-from aocstore.scales.cells import looks_numeric, mark
+from aocstore.scales.cells import mark
+from aocstore.sets.names import RowNumbers
 from aocstore.support.validation import first_repeat, quoted
 
 NO_NAMES_HINT = "if the first column holds no names, use --no-object-names (object_names=False)"
 _SKIP_HINT = "if the table starts lower, use --skip LINES"
 _HEAD_ROWS = 30  # The title and the margins are judged from this many rows.
+_ROW_NUMBER = re.compile("0|[1-9][0-9]{0,8}")
 _TOTALS = ("total", "totals", "grand total", "sum")
 
 _log = logging.getLogger(__name__)
@@ -132,13 +135,13 @@ class TableReader:
             return name in named
         if first in ("", "NA", *values):
             return True
-        if not options.is_scaled:  # One letter, such as x, may well name a column.
-            return mark(first) is not None and not (len(first) == 1 and first.isalpha())
-        if any(map(looks_numeric, values)) and not looks_numeric(first):
-            return False
-        cause = f"{quoted(name)} may be a title or the name of the one column"
+        # One letter, such as x, may well name a column.
+        if mark(first) is not None and not (len(first) == 1 and first.isalpha()):
+            return True
         raise self.grid.error(
-            row.line, f"{cause}; name the column with --column NAME=SCALE, or use --skip"
+            row.line,
+            f"{quoted(name)} may be a title or the name of the one column; put a separator before "
+            f"a name, or pass over a title with --skip {row.line}",
         )
 
     def sections(self) -> Iterator[Section]:
@@ -208,8 +211,15 @@ class TableReader:
             cause = f"{self.place(second)} has the name of column {self._column_numbers[first]}"
             raise self.grid.error(self.line, f"{cause}; {hint}")
 
-    def row_names(self, objects: list[str]) -> NameList:
-        """Return the objects of a table that has one in each row."""
+    def row_names(self, objects: list[str], may_be_frame: bool = True) -> NameList:
+        """Return the objects of a table that has one in each row.
+
+        Whole numbers with no heading are what pandas and R save for a data frame without names.
+        """
+        is_unsaid = self.options.object_names is None and self.options.header is not False
+        is_index = may_be_frame and is_unsaid and not self.corner
+        if not self.has_names or (is_index and all(map(_ROW_NUMBER.fullmatch, objects))):
+            objects = RowNumbers(objects)
         if objects and objects[-1].lower().rstrip(":") in _TOTALS:
             advice = "remove the row if it sums up the others"
             self._warn(self.lines[-1], f"{quoted(objects[-1])} is read as an object; {advice}")

@@ -71,7 +71,7 @@ def remove_object(session: Session, name: str) -> None:
 
 def load(session: Session, context: Context, rescale: bool) -> None:
     source, scales = context._table, session.values.scales
-    if context._is_numbered:
+    if context._object_names.are_numbers:
         context = _renumbered(session, context)
     if source is None:
         for column in context.declared.intersection(scales):
@@ -163,11 +163,13 @@ def _belongs_to_scale(attribute: str, column: str) -> InputError:
 
 def _renumbered(session: Session, context: Context) -> Context:
     """Number the rows on from the store's highest number, if one of theirs is taken."""
-    if not session.values.cells(context.objects):
-        return context
     first = objects.highest_number(session) + 1
+    if not first or not session.values.cells(context.objects):
+        return context
+    _log.warning("the rows have no names and replace none; they are numbered from %d", first)
     names = list(map(str, range(first, first + len(context.objects))))
-    return Context._from_rows(names, context.attributes, context._rows, context.declared)
+    data = {names[context._object_names.position(old)]: one for old, one in context.data.items()}
+    return Context._from_rows(names, context.attributes, context._rows, context.declared, data)
 
 
 def _load_attributes(session: Session, context: Context, is_partial: bool) -> None:
