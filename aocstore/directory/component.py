@@ -28,7 +28,8 @@ SERVICE, TAG = "provides:", "tag:"
 
 _LONGEST_TERM = limits.NAME_LENGTH - len(SERVICE)
 _PIN_START = re.compile(rf" \((?={versions.PIN})")
-_RANGE_START = re.compile(r" \((?=[<>=!~^])")
+_RANGE_START = re.compile(rf" \((?=[{versions.SIGNS}])")
+_UNSIGNED_START = re.compile(r" \((?=v?[0-9]|[*xX][.)])")
 
 
 class Component(NamedTuple):
@@ -135,6 +136,17 @@ def split(text: str) -> tuple[str, str]:
     if text[-1] == ")" and (start := _PIN_START.search(text, 1) or _RANGE_START.search(text, 1)):
         return text[: start.start()], text[start.end() : -1]
     return text, ""
+
+
+def readings(text: str) -> list[tuple[str, str]]:
+    """List each name and constraint that meets a requirement.
+
+    A range without a sign may also be part of a name, so `Python (3.11)` has two readings.
+    """
+    name, constraint = split(text)
+    if not constraint and text[-1] == ")" and (start := _UNSIGNED_START.search(text, 1)):
+        return [(text, ""), (text[: start.start()], text[start.end() : -1])]
+    return [(name, constraint)]
 
 
 def terms(names: Iterable[str], kind: str) -> list[str]:

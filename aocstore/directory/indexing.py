@@ -10,10 +10,10 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import sqlite
 
 from aocstore.directory import storage, versions
-from aocstore.directory.component import alternatives, split
+from aocstore.directory.component import alternatives, readings, split
 from aocstore.directory.schema import component, need, provision, requirement, supply
 from aocstore.directory.storage import GIVEN, MANUAL, Entry, encoded, run
-from aocstore.directory.versions import DEBIAN, PIN, PYPI
+from aocstore.directory.versions import DEBIAN, PIN, PYPI, with_ecosystem
 
 Need = tuple[str, str, str]
 """The name, condition and scope of a row of `need`."""
@@ -31,8 +31,10 @@ _LAST_KEYS = sa.select(
 )
 _held = sa.func.json_each(sa.bindparam("held")).table_valued("value").c.value
 _wanted = sa.select(*(sa.cast(sa.func.json_extract(_held, f"$[{at}]"), sa.Text) for at in range(3)))
+_offered = GIVEN.selected_columns.value
 _NEEDS = sa.union(
-    sa.select(need).where(need.c.name.in_(GIVEN)),
+    # For `api`, this range also has the names such as `api (1.x)`.
+    sa.select(need).where(need.c.name >= _offered, need.c.name < _offered.concat(" )")),
     sa.select(need).where(sa.tuple_(need.c.name, need.c.condition, need.c.scope).in_(_wanted)),
 )
 _upsert = sqlite.insert(component)
@@ -75,7 +77,8 @@ def index(db: sa.Connection, entries: Sequence[Entry], services: Sequence[list[s
         added = [(key, *one) for key, one in enumerate(new, last_need + 1)]
         keys.update((row[1:], row[0]) for row in added)
         _write(db, need, added)
-        supplies += _supplies(added, _offers(*storage.offering(db, {one[0] for one in new})))
+        asked = {name for one in new for name, _ in readings(one[0])}
+        supplies += _supplies(added, _offers(*storage.offering(db, asked)))
     held = [(keys[one], *holder) for one, group in holders.items() for holder in group]
     _write(db, requirement, sorted(held))
     _write(db, supply, supplies)
@@ -129,28 +132,34 @@ def _offers(entries: Sequence[Entry], services: Sequence[list[str]]) -> dict[str
 def _supplies(
     needs: Iterable[Sequence[Any]], offers: Mapping[str, list[_Offer]]
 ) -> Iterator[tuple[int, int]]:
-    @cache
-    def by_version(name: str) -> dict[str | None, list[_Offer]]:
+    @cache  # Trying each version for each pin would be quadratic.
+    def by_pin(name: str) -> dict[str | None, list[_Offer]]:
         groups = defaultdict(list)
         for offer in offers[name]:
-            groups[offer[1]].append(offer)
+            for pin in offer[1], with_ecosystem(offer[1], offer[0].component.ecosystem):
+                groups[pin].append(offer)
         return groups
 
+    def suppliers(name: str, qualifier: str, constraint: str, scope: str) -> Iterator[int]:
+        candidates = offers[name]
+        if constraint.startswith(PIN):
+            candidates, constraint = by_pin(name).get(constraint.removeprefix(PIN), []), ""
+        if scope:
+            source, ecosystem, architecture = orjson.loads(scope)
+            asker = source, ecosystem, architecture, qualifier
+            candidates = [offer for offer in candidates if _is_in_reach(offer, *asker)]
+        for entry, version, _ in candidates:
+            rules = (ecosystem,) if scope else (entry.component.ecosystem, None)
+            if not constraint or versions.allows(constraint, version, *rules):
+                yield entry.key
+
     for key, name, condition, scope in needs:
-        if candidates := offers.get(name):
-            qualifier, constraint = split("." + condition)
-            if constraint.startswith(PIN):  # Trying each version for each pin would be quadratic.
-                candidates = by_version(name).get(constraint.removeprefix(PIN), [])
-            if scope:
-                source, ecosystem, architecture = orjson.loads(scope)
-                asker = source, ecosystem, architecture, qualifier[2:]
-                candidates = [offer for offer in candidates if _is_in_reach(offer, *asker)]
-            met = set()
-            for entry, version, _ in candidates:
-                rules = (ecosystem,) if scope else (entry.component.ecosystem, None)
-                if not constraint or versions.allows(constraint, version, *rules):
-                    met.add((key, entry.key))
-            yield from met
+        qualifier, stated = split("." + condition)
+        met: set[int] = set()
+        for bare, constraint in [(name, stated)] if condition else readings(name):
+            if bare in offers:
+                met.update(suppliers(bare, qualifier[2:], constraint, scope))
+        yield from ((key, supplier) for supplier in met)
 
 
 def _is_in_reach(

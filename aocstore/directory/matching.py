@@ -10,7 +10,14 @@ import orjson
 import sqlalchemy as sa
 
 from aocstore.directory import removal, storage
-from aocstore.directory.component import SERVICE, TAG, Requirement, alternatives, attributes_of
+from aocstore.directory.component import (
+    SERVICE,
+    TAG,
+    Requirement,
+    alternatives,
+    attributes_of,
+    readings,
+)
 from aocstore.directory.indexing import required_name
 from aocstore.directory.schema import component
 from aocstore.directory.storage import GIVEN, Entry
@@ -70,18 +77,25 @@ def _matches_of_each(store: Store, db: sa.Connection, searches: list[list[str]])
     return [[name for name in ranked if labels is None or name in labels] for labels in found]
 
 
-def _namesakes(db: sa.Connection, attributes: set[str]) -> list[tuple[str, set[str]]]:
-    """List the components named like one of these services, with their names as attributes."""
+def spellings(attributes: Iterable[str]) -> dict[str, list[str]]:
+    """Group the attributes of services by the Python distribution that each would name."""
     from packaging.utils import canonicalize_name  # Edits need not load it.
 
-    wanted = [one.removeprefix(SERVICE) for one in attributes if one.startswith(SERVICE)]
-    spellings: dict[str, list[str]] = defaultdict(list)
-    for name in wanted:
-        spellings[canonicalize_name(name)].append(name)
-    found, namesakes = storage.by_name(db, {*wanted, *spellings}) if wanted else [], []
+    groups: dict[str, list[str]] = defaultdict(list)
+    for one in attributes:
+        if one.startswith(SERVICE):
+            groups[canonicalize_name(one.removeprefix(SERVICE))].append(one)
+    return groups
+
+
+def _namesakes(db: sa.Connection, attributes: set[str]) -> list[tuple[str, set[str]]]:
+    """List the components named like one of these services, with their names as attributes."""
+    spelt = spellings(attributes)
+    wanted = {*spelt, *(one.removeprefix(SERVICE) for one in chain(*spelt.values()))}
+    found, namesakes = storage.by_name(db, wanted) if wanted else [], []
     for (_, label, _, one), services in zip(found, storage.provided(db, found), strict=True):
-        names = [one.name, *(spellings.get(one.name, ()) if one.ecosystem == PYPI else ())]
-        namesakes.append((label, set(attributes_of(names + services, one.tags))))
+        others = spelt.get(one.name, ()) if one.ecosystem == PYPI else ()
+        namesakes.append((label, {*attributes_of([one.name, *services], one.tags), *others}))
     return namesakes
 
 
@@ -175,10 +189,11 @@ def _extras(
     filed = defaultdict(list)
     for clause in clauses:
         filed[min(clause, key=uses.__getitem__)].append(frozenset(clause))
-    on_name = defaultdict(list)
+    on_name, ecosystems = defaultdict(list), {one.key: one.component.ecosystem for one in originals}
     for entry in originals:
         for option in {one for clause in entry.component.requires for one in alternatives(clause)}:
-            on_name[required_name(option, entry.component.ecosystem)].append((entry.key, option))
+            for name in _names(option, entry):
+                on_name[name].append((entry.key, option))
 
     @cache
     def suppliers() -> dict[tuple[int, str], set[int]]:
@@ -193,15 +208,18 @@ def _extras(
 
     def implying(entry: Entry, options: Iterable[str]) -> Iterator[str]:
         for option in options:
-            name = required_name(option, entry.component.ecosystem)
-            for given in on_name.get(name, ()):
-                if option in (name, given[1]) or (
-                    set() < suppliers()[given] <= suppliers()[entry.key, option]
+            for key, given in chain(*(on_name.get(name, ()) for name in _names(option, entry))):
+                if option in (given, required_name(given, ecosystems[key])) or (
+                    set() < suppliers()[key, given] <= suppliers()[entry.key, option]
                 ):
-                    yield given[1]
+                    yield given
 
     def is_extra(entry: Entry, requirement: Requirement) -> bool:
         given = set(implying(entry, alternatives(requirement)))
         return not any(clause <= given for option in given for clause in filed.get(option, ()))
 
     return lambda entry: [one for one in entry.component.requires if is_extra(entry, one)]
+
+
+def _names(option: str, owner: Entry) -> list[str]:
+    return [name for name, _ in readings(required_name(option, owner.component.ecosystem))]

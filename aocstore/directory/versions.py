@@ -13,6 +13,8 @@ DEBIAN, PYPI = "debian", "pypi"
 PIN = "=== "
 """In any ecosystem, a constraint that starts so is met only by the very text that follows."""
 
+SIGNS = "<>=!~^"
+
 Test = Callable[[str], bool]
 
 _LONGEST = 500  # node-semver takes quadratic time on some malformed ranges.
@@ -27,6 +29,11 @@ _COMPARISONS = {
     ">=": operator.ge,
     ">>": operator.gt,
 }
+
+
+def with_ecosystem(version: str | None, ecosystem: str | None) -> str:
+    """Write the text of a pin that tells a package from its like in another ecosystem."""
+    return f"{version or ''}/{ecosystem}"
 
 
 @lru_cache(maxsize=2**16)
@@ -49,7 +56,14 @@ def rule(constraint: str, ecosystem: str | None) -> Test:
 
 
 def allows(constraint: str, version: str | None, *ecosystems: str | None) -> bool:
-    """Apply the rules of the first ecosystem that can read both the constraint and the version."""
+    """Apply the rules of the first ecosystem that can read both the constraint and the version.
+
+    Only semantic versions have ranges without a sign, so those are read alike everywhere.
+    """
+    if constraint in ("*", version):
+        return True
+    if constraint[0] not in SIGNS:
+        ecosystems = (None,)
     for ecosystem in ecosystems if version else ():
         try:
             return rule(constraint, ecosystem)(version or "")

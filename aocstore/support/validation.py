@@ -18,8 +18,13 @@ CONTROLS = "\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069"
 
 _quoting = reprlib.Repr()
 _quoting.maxstring = _quoting.maxother = 120
-quoted = _quoting.repr
-"""Show a value in a message: on one line, and shortened if it is long."""
+_LONGEST_QUOTE = 300  # The library shortens each part of a nested value, but not the whole.
+
+
+def quoted(value: object) -> str:
+    """Show a value in a message: on one line, and shortened if it is long."""
+    text = _quoting.repr(value)
+    return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}..."
 
 
 def check_name(name: object, kind: str) -> str:

@@ -33,6 +33,7 @@ class Follower:
     ) -> None:
         self._store, self._eager = store, eager
         self._wanted = frozenset(search_terms(provides, tags))
+        self._spellings = matching.spellings(self._wanted)
         self._hidden: set[str] = set()  # Matches at `revision` that the watcher takes to be gone.
         self._moment = 0.0
         with store.snapshot(), leases.one_moment():
@@ -92,4 +93,7 @@ class Follower:
         return {name for name, state in past.lapsed.items() if self._matches(state)}
 
     def _matches(self, state: State | None) -> bool:
-        return state is not None and self._wanted <= state.attributes
+        if state is None:
+            return False
+        spellings = self._spellings.get(state.distribution or "", ())
+        return (self._wanted - state.attributes).issubset(spellings)

@@ -18,6 +18,7 @@ from aocstore.directory import storage
 from aocstore.directory.component import SERVICE
 from aocstore.directory.live import leases
 from aocstore.directory.schema import component, former, incidence
+from aocstore.directory.versions import PYPI
 from aocstore.errors import StaleError
 from aocstore.store import Store
 from aocstore.store.sqlite.schema import log, object_
@@ -45,6 +46,8 @@ class State(NamedTuple):
 
     attributes: frozenset[str]
     record: str
+    distribution: str | None
+    """Its name if it is a Python distribution, which a search may spell in other ways."""
 
 
 class Step(NamedTuple):
@@ -106,5 +109,7 @@ def _present(db: sa.Connection, names: set[str]) -> dict[str, State]:
 
 
 def _state(label: str, attributes: str, record: str) -> State:
-    name = json.loads(record).get("name", label) if '"name":' in record else label
-    return State(frozenset([*orjson.loads(attributes), SERVICE + name]), record)
+    fields = json.loads(record) if '"name":' in record or f'"{PYPI}"' in record else {}
+    name = fields.get("name", label)
+    distribution = name if fields.get("ecosystem") == PYPI else None
+    return State(frozenset([*orjson.loads(attributes), SERVICE + name]), record, distribution)

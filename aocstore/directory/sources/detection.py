@@ -7,7 +7,7 @@ import orjson
 
 from aocstore.directory.sources.locks.toml_values import TomlValue
 from aocstore.errors import InputError
-from aocstore.formats.io.decoding import Text
+from aocstore.formats.io.decoding import Text, located
 from aocstore.formats.tools.json_values import JsonValue
 
 PROJECT = "pyproject.toml"
@@ -36,16 +36,19 @@ class Document(NamedTuple):
 
 def detect(text: Text) -> Document | str:
     """Parse a lock file or an SBOM. For a list that is read by lines, return only its kind."""
-    lines = (line.strip() for _, line in text.filled_lines())
-    first = next((line for line in lines if not line.startswith("#")), "{}")
+    lines = ((number, line.strip()) for number, line in text.filled_lines())
+    number, first = next((one for one in lines if not one[1].startswith("#")), (1, "{}"))
     if other := next((name for start, name in _NOT_READ.items() if re.match(start, first)), None):
         raise InputError(f"{text.source}: {other} is not read; export CycloneDX or SPDX 2 as JSON")
     if _TOML.match(first):
         return _toml(TomlValue.of(text))
     if not first.startswith(("{", "[")):
         return "debian"
+    if first[0] == "[":
+        cause = "a JSON list is not read; give one lock file or SBOM, or a component on each line"
+        raise located(text.source, number, cause)
     try:
-        is_document = first[0] == "{" and not _DOCUMENT_KEYS.isdisjoint(orjson.loads(first))
+        is_document = not _DOCUMENT_KEYS.isdisjoint(orjson.loads(first))
     except orjson.JSONDecodeError:
         is_document = first == "{" or any(map(_DOCUMENT_KEY.search, text.lines))
     return _json(JsonValue.parse(text.source, "\n".join(text.lines))) if is_document else "jsonl"

@@ -8,6 +8,7 @@ from pkgutil import resolve_name
 from aocstore.directory.component import Component
 from aocstore.directory.sources.detection import PROJECT, Document, detect
 from aocstore.directory.sources.locks.toml_values import TomlValue
+from aocstore.directory.sources.packages import Package, components_of
 from aocstore.errors import InputError
 from aocstore.formats.io.decoding import FilePath, label, read_text
 from aocstore.formats.tools.json_values import JsonValue
@@ -49,11 +50,13 @@ def by_source(
     for project in projects:
         if not _partner(project, locks, projects):
             raise InputError(f"{project.source}: a project file is read only with its poetry.lock")
+    packages: dict[str, list[Package]] = {}
     for kind, root in documents:
         if kind != PROJECT:
             more = [_project(root, projects, locks, encoding)] if kind == "poetry" else []
-            packages = resolve_name(f"{__package__}.{_READERS[kind]}")(root, *more)
-            lists.append((kind, [package.component() for package in packages]))
+            read = resolve_name(f"{__package__}.{_READERS[kind]}")
+            packages.setdefault(kind if source is None else source, []).extend(read(root, *more))
+    lists += [(name, list(components_of(group))) for name, group in packages.items()]
     sources: dict[str, list[Component]] = {}
     for kind, components in lists:
         sources.setdefault(kind if source is None else source, []).extend(components)

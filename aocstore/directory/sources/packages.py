@@ -1,18 +1,24 @@
 """What the readers of lock files and SBOMs share: a graph of packages at exact versions."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import starmap
 from textwrap import shorten
 from typing import TypeVar
 
 from aocstore.directory.component import Component, pinned
 from aocstore.directory.projects import PROJECT_DATA
+from aocstore.directory.versions import with_ecosystem
 from aocstore.errors import InputError
 from aocstore.formats.tools.json_values import JsonValue
 
 _SECRETS = re.compile(r"(?<=://)[^/]*@|\?[^#]*")  # A URL's user, password and query.
+
+Identity = tuple[str, str | None, str]
+"""The name, version and ecosystem of a package."""
 
 _Target = TypeVar("_Target", bound=Hashable)
 
@@ -36,33 +42,50 @@ class Package:
     ecosystem: str
     name: str
     version: str | None
-    requires: list[str] = field(default_factory=list)
+    requires: list[Identity] = field(default_factory=list)
     is_project: bool = False
 
     def __post_init__(self) -> None:
         if self.version and "://" in self.version:
             self.version = _SECRETS.sub("", self.version)
 
+    @property
+    def identity(self) -> Identity:
+        return self.name, self.version, self.ecosystem
+
     def require(self, other: "Package") -> None:
         """Add a requirement that only the other package, at its version, meets."""
-        if (other.name, other.version) != (self.name, self.version):
-            self.requires.append(pinned(other.name, other.version))
+        if other.identity != self.identity:
+            self.requires.append(other.identity)
 
     def require_absent(self, name: str) -> None:
         """Add a requirement that the file does not meet, whatever other versions it has."""
-        self.requires.append(pinned(name, "missing"))
+        self.requires.append((name, "missing", self.ecosystem))
 
-    def component(self) -> Component:
-        """Make the component, or refuse the entry."""
-        with faults_at(self.entry):
-            requires, data = sorted(self.requires), PROJECT_DATA if self.is_project else None
-            return Component.of(self.name, (), requires, (), self.version, data, self.ecosystem)
+
+def components_of(packages: Collection[Package]) -> Iterator[Component]:
+    """Make the components of one source. A pin that would be ambiguous names the ecosystem."""
+    identities = {one.identity for one in packages}
+    names = Counter(name for name, _, _ in identities)
+    releases = Counter((name, version) for name, version, _ in identities)
+
+    def pin(name: str, version: str | None, ecosystem: str) -> str:
+        alike = releases[name, version] if version else names[name]
+        return pinned(name, with_ecosystem(version, ecosystem) if alike > 1 else version)
+
+    for one in packages:
+        requires, data = (
+            sorted(starmap(pin, one.requires)),
+            PROJECT_DATA if one.is_project else None,
+        )
+        with faults_at(one.entry):
+            yield Component.of(one.name, (), requires, (), one.version, data, one.ecosystem)
 
 
 def mark_projects(local: Collection[Package]) -> None:
     """Mark those of the local packages that no other requires, as projects may share the rest."""
     required = {need for package in local for need in package.requires}
-    tops = [one for one in local if pinned(one.name, one.version) not in required]
+    tops = [one for one in local if one.identity not in required]
     for package in tops or local:
         package.is_project = True
 

@@ -145,3 +145,31 @@ def test_real_files_give_the_known_answers(command, file):
         },
         "unmet": len(command("check")),
     }
+
+
+@pytest.mark.parametrize("version", ["@1.0", ""])
+def test_a_pin_is_met_only_in_its_own_ecosystem(tmp_path, command, version):
+    purls = [f"pkg:npm/debug{version}", f"pkg:pypi/debug{version}", "pkg:npm/a", "pkg:generic/b"]
+    bom = {
+        "bomFormat": "CycloneDX",
+        "components": [{"name": "x", "bom-ref": purl, "purl": purl} for purl in purls],
+        "dependencies": [{"ref": purls[at + 2], "dependsOn": [purls[at]]} for at in (0, 1)],
+    }
+    write(tmp_path, {"bom": json.dumps(bom)})
+    command("import", tmp_path / "bom")
+    assert command("check") == []
+    for ecosystem, dependant in ("npm", "a"), ("pypi", "b"):
+        assert command("impact", f"debug{version}/{ecosystem}")["total"] == [dependant]
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_a_document_in_a_list_is_refused_briefly(tmp_path, indent):
+    write(tmp_path, {"lock": json.dumps([npm_lock("shop", "1.0.0")], indent=indent)})
+    with pytest.raises(InputError, match=r"lock:1: a JSON list is not read; .{,99}$"):
+        read_sources(tmp_path / "lock")
+
+
+def test_a_nested_value_is_shortened_in_a_message(tmp_path):
+    write(tmp_path, {"list": json.dumps({"name": [[["x" * 99] * 6] * 6] * 6})})
+    with pytest.raises(InputError, match=r"must be text, not list .{,310}$"):
+        read_sources(tmp_path / "list")
