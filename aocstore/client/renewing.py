@@ -7,9 +7,9 @@ from time import monotonic
 from typing import Any
 
 from aocstore.client.connection import Connection
+from aocstore.directory.live.leases import RENEWALS_PER_TTL
 from aocstore.errors import AocStoreError, InputError, UnknownNameError
 
-_RENEWALS_PER_TTL = 3  # So one lost renewal does not end a lease.
 _RETRY_SECONDS = 1
 
 _log = logging.getLogger(__name__)
@@ -37,7 +37,7 @@ class Renewer:
             start, answer = monotonic(), self._connection.edit("register", **registration)
             self._leases.pop(label, None)
             if ttl := registration["ttl"]:
-                self._leases[label] = _Lease(registration, start + ttl / _RENEWALS_PER_TTL)
+                self._leases[label] = _Lease(registration, start + ttl / RENEWALS_PER_TTL)
                 if not self._is_running:
                     self._is_running = True
                     Thread(target=self._run, name="aocstore leases", daemon=True).start()
@@ -81,7 +81,7 @@ class Renewer:
                     self._renew(label, lease)
 
     def _renew(self, label: str, lease: _Lease) -> None:
-        interval = lease.registration["ttl"] / _RENEWALS_PER_TTL
+        interval = lease.registration["ttl"] / RENEWALS_PER_TTL
         lease.due, shown = monotonic() + interval, label.removesuffix("@")
         try:
             try:

@@ -18,8 +18,6 @@ from aocstore.support.validation import check_name, checked, quoted
 
 T = TypeVar("T")
 
-_APPLICATION = "directory"
-
 
 class Directory:
     """Components with services, requirements and tags, ordered by the AOC-poset of `store`.
@@ -48,8 +46,8 @@ class Directory:
             if not is_put_off:
                 edit(db)
 
-        change = self.store.write_tables(_APPLICATION, run)
-        return self.store.write_tables(_APPLICATION, run) if is_put_off else change
+        change = leases.write(self.store, run)
+        return leases.write(self.store, run) if is_put_off else change
 
     def _expire(self, db: sa.Connection) -> bool:
         if labels := leases.lapsed(db):
@@ -66,19 +64,23 @@ class Directory:
         """Register the components that are new or differ, in place of the source's of those names.
 
         `drop_missing` removes all others of the source. By default the source is the components'
-        ecosystem, "mixed" if they have several, or that of `register` if they have none.
+        ecosystem, "mixed" if they have several, or that of `register` if they have none. Then
+        another project than the source's is refused with `InputError`.
         """
-        given = checked_components(components)
+        given, places = checked_components(components), projects.places_of(components)
         first, *others = {one.ecosystem for one in given} or [None]
         default = "mixed" if others else first or MANUAL
         owner = default if source is None else check_name(source, "source")
 
         def edit(db: sa.Connection) -> None:
             if source is None and owner != MANUAL:
-                projects.check_default(owner, given, drop_missing, db)
+                projects.check_default(owner, given, places, drop_missing, db)
             editing.load(self.store, db, given, owner, drop_missing)
+            if given and (places or drop_missing):
+                projects.remember(db, owner, places)
 
-        return self._write(edit)
+        with leases.paused(self.store, len(given)):
+            return self._write(edit)
 
     def register(
         self,
@@ -124,11 +126,11 @@ class Directory:
                 leases.renew(db, entry.key, name)
 
         check_name(name, "component")
-        return self.store.write_tables(_APPLICATION, edit)
+        return leases.write(self.store, edit)
 
     def expire(self) -> Change:
         """Take the components whose lease has ended out of the order, as any other edit would."""
-        return self.store.write_tables(_APPLICATION, self._expire)
+        return leases.write(self.store, self._expire)
 
     def watch(
         self, provides: Iterable[str] = (), tags: Iterable[str] = (), since: int | None = None

@@ -91,6 +91,9 @@ former = _table(
     *(sa.Column(name, sa.Text) for name in ("attributes", "data")),
 )
 
+# The paths, as a JSON array, that each source was last imported from.
+origin = _table("origin", _name("source"), sa.Column("places", sa.Text, nullable=False))
+
 subtype = _table("subtype", _name("sub"), _name("sup"))
 
 incidence = sa.table("incidence", sa.column("object"), sa.column("attribute"))

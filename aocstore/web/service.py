@@ -10,6 +10,7 @@ from anyio import to_thread
 from starlette.exceptions import HTTPException
 
 import aocstore
+from aocstore.directory.live import leases
 from aocstore.errors import BusyError, TooLargeError
 from aocstore.store import Change, Store
 from aocstore.store.results import Info
@@ -117,7 +118,8 @@ class Service:
                 edit(store)
             return change
 
-        change = await self._writes.run(job)
+        with leases.arriving():
+            change = await self._writes.run(job)
         self._written.set()
         self._written.clear()
         return change

@@ -23,6 +23,17 @@ def upgrade() -> None:
     _add_scanned_folders()
     _add_leases_and_history()
     _add_targets()
+    _add_origins()
+
+
+def _add_origins() -> None:
+    op.create_table(
+        "origin",
+        sa.Column("source", sa.Text, primary_key=True),
+        sa.Column("places", sa.Text, nullable=False),
+        sqlite_strict=True,
+        sqlite_with_rowid=False,
+    )
 
 
 def _add_targets() -> None:

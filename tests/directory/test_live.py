@@ -9,9 +9,12 @@ from threading import Timer
 from types import SimpleNamespace
 
 import pytest
+from click.testing import CliRunner
 
 import aocstore
-from aocstore.directory import Directory
+from aocstore.cli import commands
+from aocstore.directory import Directory, editing
+from aocstore.directory.live import leases
 from aocstore.errors import InputError, StaleError, UnknownNameError
 
 SEARCHES = [((), ()), (["s"], ()), (["a"], ()), (["u"], ["t"])]
@@ -94,6 +97,60 @@ def test_a_renewal_makes_no_revision_and_a_late_one_is_refused(directory, clock)
         assert directory.find() == ["b"]
         directory.register("c")
     assert "a" not in directory.store and not directory.expire() and directory.store.verify().ok
+
+
+@pytest.mark.parametrize("way", ["library", "command", "refused"])
+def test_leases_stand_still_during_an_import(directory, clock, monkeypatch, tmp_path, way):
+    def slow(*arguments):
+        clock.now += 40
+        with aocstore.open(directory.store.path, readonly=True) as reader:
+            assert Directory(reader).find(["s"]) == ["dead", "healthy"]
+        if way == "refused":
+            raise InputError("no")
+        load(*arguments)
+
+    directory.register("dead", ["s"], ttl=10)
+    directory.register("healthy", ["s"], ttl=10)
+    clock.now += 6
+    load = editing.load
+    monkeypatch.setattr(editing, "load", slow)
+    (tmp_path / "list").write_text('{"name": "new"}')
+    words = ["directory", "import", str(directory.store.path), str(tmp_path / "list")]
+    if way == "library":
+        directory.load([{"name": "new"}])
+    else:
+        assert CliRunner().invoke(commands, words).exit_code == (way == "refused")
+    directory.renew("healthy")
+    clock.now += 3
+    assert directory.find(["s"]) == ["dead", "healthy"]
+    clock.now += 1
+    assert directory.find(["s"]) == ["healthy"]
+
+
+def test_a_renewal_just_before_an_import_keeps_its_lease_paused(directory, clock):
+    directory.register("a", ttl=10)
+    clock.now += 9
+    with leases.paused(directory.store, 1):
+        directory.renew("a")
+        clock.now += 40
+        assert directory.find() == ["a"]
+    clock.now += 9
+    assert directory.find() == ["a"]
+    clock.now += 1
+    assert directory.find() == []
+
+
+def test_a_write_that_waited_lets_the_renewals_come_in(directory, clock):
+    for name, ttl in {"gone": 1, "a": 9, "b": 9}.items():
+        directory.register(name, ttl=ttl)
+    clock.now += 3
+    with leases.arriving():
+        clock.now += 20
+        directory.expire()
+    directory.renew("a")
+    assert directory.find() == ["a", "b"]
+    clock.now += 3
+    assert directory.find() == ["a"]
 
 
 def test_a_lease_stays_with_its_version(directory, clock):

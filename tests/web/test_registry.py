@@ -6,7 +6,7 @@ import subprocess
 import sys
 from collections import defaultdict
 from contextlib import ExitStack, closing, suppress
-from time import sleep
+from time import sleep, time
 from urllib.parse import urlsplit
 
 import pytest
@@ -180,6 +180,23 @@ def test_a_client_keeps_its_own_lease_and_no_other(server, zoo):
         pytest.raises(ServiceError, match="URL"),
     ):
         lost.find()
+
+
+def test_an_import_over_http_pauses_leases_and_refuses_another_project(server, zoo):
+    def project(name):
+        return [{"name": name, "ecosystem": "npm", "data": {"project": True}}]
+
+    def end():
+        return zoo.read_tables(lambda db: db.exec_driver_sql("SELECT ends FROM lease").scalar())
+
+    served = server(zoo.path)
+    Directory(zoo).register("a", ttl=50)
+    before = end()
+    with Client(served.url, served.token) as client:
+        client.load(project("shop"))
+        with pytest.raises(InputError, match="another project, 'shop'"):
+            client.load(project("blog"))
+    assert before < end() < time() + 50
 
 
 def test_a_read_only_service_tells_of_an_expiry_that_nothing_records(server, zoo):

@@ -1,7 +1,7 @@
 """Leases end by the wall clock, so that they hold across processes and restarts."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from time import time
 from typing import NamedTuple, TypeVar
@@ -11,15 +11,25 @@ from sqlalchemy.dialects import sqlite
 
 from aocstore.directory.schema import component, lease, provision, requirement, supply
 from aocstore.directory.storage import GIVEN, run
-from aocstore.errors import InputError
-from aocstore.store import Store
+from aocstore.errors import AocStoreError, InputError
+from aocstore.store import Change, Store
 from aocstore.support.validation import quoted
 
 T = TypeVar("T")
 
+_APPLICATION = "directory"
+
 LONGEST_TTL = 366 * 86_400
 
+RENEWALS_PER_TTL = 3
+"""How often a client renews, so that one lost renewal does not end a lease."""
+
+_SHORTEST_WAIT = 0.05
+# If an import is killed, leases rest for this long. It is over ten times what an import takes.
+_PAUSE_SECONDS, _PAUSE_PER_COMPONENT = 60, 0.001
+
 _moment: ContextVar[float | None] = ContextVar("moment", default=None)
+_waiting_since: ContextVar[float | None] = ContextVar("waiting_since", default=None)
 
 
 def now() -> float:
@@ -34,13 +44,28 @@ _LAPSED = sa.select(component.c.name).select_from(lease).join(component).where(l
 _IS_OWNER = lease.c.component == sa.bindparam("owner")
 _GRANT = sqlite.insert(lease).prefix_with("OR REPLACE")
 _REVOKE = lease.delete().where(_IS_OWNER)
-_RENEW = lease.update().where(_IS_OWNER).values(ends=lease.c.ttl + _NOW)
+# A paused lease stays so, and its slightly later end shows that it was renewed.
+_renewed = sa.func.max(lease.c.ttl + _NOW, lease.c.ends + 1e-6)
+_RENEW = lease.update().where(_IS_OWNER).values(ends=_renewed)
 _RUNNING = (
-    sa.select(component.c.name, lease.c.ttl, lease.c.ends - _NOW)
+    sa.select(component.c.name, lease.c.ttl, sa.func.min(lease.c.ends - _NOW, lease.c.ttl))
     .join_from(lease, component)
     .where(component.c.name.in_(GIVEN))
 )
 _COUNT = sa.select(sa.func.count()).where(lease.c.ends > _NOW)
+_SINCE, _UNTIL, _END = (sa.bindparam(name, type_=sa.REAL) for name in ("since", "until", "end"))
+_interval, _waited = lease.c.ttl / RENEWALS_PER_TTL, _NOW - _SINCE
+_MAKE_UP = (
+    lease.update()
+    .where(lease.c.ends.between(_SINCE, _NOW + _waited), _interval < _waited)
+    .values(ends=sa.func.max(lease.c.ends, _NOW + _interval))
+)
+_ENDING = lease.c.ends > _SINCE, lease.c.ends < _UNTIL
+_PAUSE = lease.update().where(*_ENDING).values(ends=_UNTIL)
+_left = sa.case(
+    (lease.c.ends == _UNTIL, sa.func.min(_END - _SINCE, lease.c.ttl)), else_=lease.c.ttl
+)
+_RESUME = lease.update().where(_IS_OWNER, lease.c.ends >= _UNTIL).values(ends=_NOW + _left)
 
 
 class Lease(NamedTuple):
@@ -68,6 +93,55 @@ def one_moment() -> Iterator[None]:
         yield
     finally:
         _moment.reset(outer)
+
+
+@contextmanager
+def arriving() -> Iterator[None]:
+    """Note when a write was asked for, before it waits for the store."""
+    outer = _waiting_since.set(time())
+    try:
+        yield
+    finally:
+        _waiting_since.reset(outer)
+
+
+def write(store: Store, edit: Callable[[sa.Connection], object]) -> Change:
+    """Run an edit. If it had to wait, so had the renewals, which now get the time to come in."""
+
+    def after_wait(db: sa.Connection) -> None:
+        if time() - since > _SHORTEST_WAIT:
+            db.execute(_MAKE_UP, {"since": since})
+            _waiting_since.set(noted and time())  # Further edits of this write have not waited.
+        edit(db)
+
+    since = (noted := _waiting_since.get()) or time()
+    return store.write_tables(_APPLICATION, after_wait)
+
+
+@contextmanager
+def paused(store: Store, components: int) -> Iterator[None]:
+    """Let no lease end while the block imports so many components, as nobody can renew then.
+
+    The later ends are committed first, so that readers see them. Afterwards each lease has the
+    time left that it had before. Inside a transaction this does nothing.
+    """
+    since = time()
+    span = {"since": since, "until": since + _PAUSE_SECONDS + _PAUSE_PER_COMPONENT * components}
+    ends: list[dict[str, float]] = []
+
+    def pause(db: sa.Connection) -> None:
+        rows = db.execute(sa.select(lease.c.component, lease.c.ends).where(*_ENDING), span)
+        ends.extend({"owner": key, "end": end, **span} for key, end in rows)
+        db.execute(_PAUSE, span)
+
+    try:
+        if not store._transactions.in_transaction and store.read_tables(count):
+            write(store, pause)
+        yield
+    finally:
+        if ends:
+            with suppress(AocStoreError):  # The pause then ends by itself.
+                store.write_tables(_APPLICATION, lambda db: db.execute(_RESUME, ends))
 
 
 @contextmanager

@@ -1,11 +1,13 @@
 """From the files of one import to the components of each source."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from pkgutil import resolve_name
 
 from aocstore.directory.component import Component
+from aocstore.directory.projects import Listing
 from aocstore.directory.sources.detection import PROJECT, Document, detect
 from aocstore.directory.sources.locks.toml_values import TomlValue
 from aocstore.directory.sources.packages import Package, components_of
@@ -35,9 +37,13 @@ def by_source(
     """Read the files, and put together those of one kind, or all if `source` is given."""
     lists: list[tuple[str, list[Component]]] = []
     documents: list[Document] = []
+    places: dict[str, list[Path]] = defaultdict(list)
     for path in (distinct := dict.fromkeys(map(check_path, paths))):
         _log.info("Reading %s", label(path))
         found = detect(text := read_text(path, encoding))
+        kind = found.kind if isinstance(found, Document) else found
+        if path != "-" and kind != PROJECT:
+            places[kind if source is None else source].append(Path(path))
         if isinstance(found, Document):
             documents.append(found)
         else:
@@ -61,8 +67,8 @@ def by_source(
     for kind, components in lists:
         sources.setdefault(kind if source is None else source, []).extend(components)
     if documents or len(lists) > 1:
-        return {name: _merged(components) for name, components in sources.items()}
-    return sources
+        sources = {name: _merged(components) for name, components in sources.items()}
+    return {name: Listing(components, places[name]) for name, components in sources.items()}
 
 
 def _partner(

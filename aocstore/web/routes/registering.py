@@ -1,6 +1,7 @@
 """The routes that change the component directory."""
 
 from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from functools import partial
 from typing import Annotated, Any, Literal, NotRequired
 
@@ -11,8 +12,8 @@ from typing_extensions import TypedDict
 from aocstore.directory import Component, Directory
 from aocstore.directory.component import Requirement
 from aocstore.directory.directory import checked_components, checked_names
-from aocstore.directory.live.leases import LONGEST_TTL, check_ttl
-from aocstore.errors import InputError
+from aocstore.directory.live.leases import LONGEST_TTL, check_ttl, paused
+from aocstore.errors import AocStoreError, InputError
 from aocstore.formats.json_records import check_record
 from aocstore.support.validation import check_choice, check_name, quoted
 from aocstore.web import quotas
@@ -136,7 +137,18 @@ def add_routes(api: APIRouter, service: Service) -> None:
     @api.post("/api/directory/components", **writing(ComponentList))
     async def load_components(request: Request, if_match: IfMatch = None) -> Response:
         """Import a list of components: only the difference, and all of it or none."""
-        return await write_after_expiry(if_match, request, _import)
+        pause = ExitStack()
+
+        def edit_of(body: object) -> Edit:
+            components, drop_missing, source = _import(body)
+            pause.enter_context(paused(service.writer, len(components)))
+            return lambda store: Directory(store).load(components, drop_missing, source)
+
+        try:
+            return await write_after_expiry(if_match, request, edit_of)
+        finally:
+            with suppress(AocStoreError):
+                await service.write(lambda: lambda _: pause.close(), None)
 
     @api.post("/api/directory/edits", **writing(DirectoryEdits))
     async def edit_directory(request: Request, if_match: IfMatch = None) -> Response:
@@ -150,7 +162,7 @@ def _registration(fields: dict[str, Any]) -> Edit:
     return lambda store: Directory(store).register(*component, ttl=ttl)
 
 
-def _import(body: object) -> Edit:
+def _import(body: object) -> tuple[list[Component], bool, str | None]:
     fields = check_record(body, ["components"], ["drop_missing", "source"])
     components, drop_missing = (
         checked_components(fields["components"]),
@@ -160,7 +172,7 @@ def _import(body: object) -> Edit:
         raise InputError(f'"drop_missing" must be true or false, not {quoted(drop_missing)}')
     if (source := fields.get("source")) is not None:
         check_name(source, "source")
-    return lambda store: Directory(store).load(components, drop_missing, source)
+    return components, drop_missing, source
 
 
 def _edit(record: object) -> Edit:

@@ -99,15 +99,6 @@ def test_another_project_needs_its_own_source(tmp_path, command, make):
     assert names(command) == {"shop", "blog", "ms@2.0.0", "ms@3.0.0"}
 
 
-@pytest.mark.parametrize("options", [(), ("--drop-missing",)])
-def test_importing_one_of_two_merged_projects_warns(tmp_path, command, caplog, options):
-    write(tmp_path, {"a": cargo_lock("shop", "1.0.0"), "b": cargo_lock("blog", "2.0.0")})
-    command("import", tmp_path / "a", tmp_path / "b")
-    assert not caplog.text
-    command("import", tmp_path / "a", *options)
-    assert "lacks, such as 'blog'" in caplog.text
-
-
 def test_an_empty_file_gets_a_warning(tmp_path, caplog):
     write(tmp_path, {"bom.json": "", "a": CARGO})
     assert len(read_sources(tmp_path / "bom.json", tmp_path / "a", source="all")["all"]) == 4

@@ -39,7 +39,7 @@ def import_(
     aocstore directory import env.db --python .venv
     """
     from aocstore.directory import installed_components, read_sources
-    from aocstore.directory.projects import check_default
+    from aocstore.directory.projects import check_default, places_of
 
     stores.check_store_name(path)
     if python and len(files) > 1:
@@ -57,10 +57,11 @@ def import_(
             )
     if not any(sources.values()):  # A tool that failed leaves an empty file behind.
         output.note("There are no components to import.")
-    with shared.editing(path, as_json) as opened:
+    with shared.editing(path, as_json, imported=sum(map(len, sources.values()))) as opened:
         for name, components in sources.items():
             if source is None:
-                opened.store.read_tables(partial(check_default, name, components, drop_missing))
+                given = components, places_of(components), drop_missing
+                opened.store.read_tables(partial(check_default, name, *given))
             opened.load(components, drop_missing, name)
 
 

@@ -16,9 +16,10 @@ from aocstore.cli.phrases import counted, plain
 def renew(path: str, names: Sequence[str], as_json: bool) -> None:
     """Start the leases of components anew, all or none. A lease that has ended is refused."""
     from aocstore.directory import Directory
+    from aocstore.directory.live import leases
 
     distinct = list(dict.fromkeys(names))
-    with stores.for_writing(path) as store, store.transaction():
+    with stores.for_writing(path) as store, leases.arriving(), store.transaction():
         for name in distinct:
             Directory(store).renew(name)
     output.result(as_json, {"renewed": distinct}, f"Renewed {counted(len(distinct), 'lease')}.")

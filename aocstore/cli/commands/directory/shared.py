@@ -1,7 +1,7 @@
 """What the commands of the directory have in common."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
 import click
@@ -18,15 +18,21 @@ tags = click.option("--tag", "tags", metavar="TAG", multiple=True, help="A tag; 
 
 
 @contextmanager
-def editing(path: str, as_json: bool, create: bool = True) -> Iterator["Directory"]:
-    """Give the directory in one transaction, and then print what changed."""
+def editing(
+    path: str, as_json: bool, create: bool = True, imported: int = 0
+) -> Iterator["Directory"]:
+    """Give the directory in one transaction, and then print what changed.
+
+    `imported` counts the components of an import, during which leases are paused.
+    """
     from aocstore.directory import Directory
     from aocstore.directory.live import leases
 
-    with stores.for_writing(path, create) as store:
+    with stores.for_writing(path, create) as store, leases.arriving():
         if store.read_tables(leases.lapsed):  # They go in a revision of their own.
             Directory(store).expire()
-        with store.transaction() as change:
+        pause = leases.paused(store, imported) if imported else nullcontext()
+        with pause, store.transaction() as change:
             yield Directory(store)
     report(change, as_json)
 

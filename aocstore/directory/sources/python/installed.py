@@ -4,6 +4,7 @@ import csv
 import logging
 import re
 import sys
+import sysconfig
 from collections.abc import Iterator
 from contextlib import suppress
 from email.parser import HeaderParser
@@ -16,6 +17,7 @@ from packaging.specifiers import InvalidSpecifier
 from packaging.utils import canonicalize_name
 
 from aocstore.directory.component import Component
+from aocstore.directory.projects import Listing
 from aocstore.directory.sources.packages import with_extras
 from aocstore.directory.sources.python.layout import Layout, entries, layout_of
 from aocstore.directory.sources.python.modules import import_packages
@@ -61,7 +63,8 @@ def components(environment: FilePath | None) -> list[Component]:
             one.name, one.services, requires, one.tags, one.version, ecosystem="pypi"
         )
 
-    return [component(found[name]) for name in sorted(found)]
+    site = Path(sysconfig.get_path("purelib")) if environment is None else folders[0]
+    return Listing([component(found[name]) for name in sorted(found)], [site])
 
 
 def _holds(requirement: Requirement, markers: dict[str, str], extra: str) -> bool:
