@@ -45,6 +45,10 @@ class NotChordalError(InputError):
 class TooLargeError(InputError):
     """The result would be larger than a stated limit."""
 
+    def __init__(self, cause: str, advice: str = "") -> None:
+        super().__init__(f"{cause}; {advice}" if advice else cause)
+        self._cause = cause  # A caller that has other options gives its own advice.
+
 
 class StorageError(AocStoreError):
     """The file cannot be opened, read or written as a store."""

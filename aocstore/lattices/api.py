@@ -226,8 +226,9 @@ class _LimitedBatches:
         else:
             return
         raise TooLargeError(
-            f"the lattice has {excess}; set min_support (--min-support), stream it with "
-            "concepts, or raise max_concepts (--max-concepts)"
+            f"the lattice has {excess}",
+            "set min_support (--min-support), stream it with concepts, or raise max_concepts "
+            "(--max-concepts)",
         )
 
     def take(self) -> ConceptBatch:

@@ -46,10 +46,10 @@ class ListText(str):
 class CellError(InputError):
     """A cell's value cannot be used. The caller adds the row and the column to the message."""
 
-    def __init__(self, value: str, cause: str = "") -> None:
-        super().__init__(value, cause)
-        self.value = value
-        self.cause = cause
+    def __init__(self, value: str, fault: str = "", advice: str = "") -> None:
+        super().__init__(value, fault, advice)
+        self.value, self.fault = value, fault
+        self.cause = f"{fault}; {advice}" if advice else fault
 
 
 def mark(cell: str) -> bool | None:
@@ -134,7 +134,7 @@ def check_points(values: Collection[str], cuts: Collection[str]) -> None:
     dotted = [value for value in values if "." in value and not isinstance(value, NumberText)]
     is_mixed = bool(cuts) or any(value.lstrip("+-").isdigit() for value in values)
     if dotted and is_mixed and all(map(_MAYBE_THOUSANDS.fullmatch, dotted)):
-        raise CellError(dotted[0], f"whose point may mark decimals or thousands; {_DECIMAL_HINT}")
+        raise CellError(dotted[0], "whose point may mark decimals or thousands", _DECIMAL_HINT)
 
 
 @lru_cache(2**15)  # Each edit of a column with no cuts sorts all its values again.
@@ -155,11 +155,12 @@ def sort_key(value: str, decimal: str | None) -> Decimal | datetime | timedelta:
         return Decimal(text)
     if _OTHER_DATE.fullmatch(value) and not _GROUPED.fullmatch(value.translate(_SWAP_MARKS)):
         cause = "which is a date in another form than 1901-03-04"
-        raise CellError(value, f"{cause}; write the year, the month and the day in that way")
+        raise CellError(value, cause, "write the year, the month and the day in that way")
     if decimal is None and re.fullmatch(r"[-+]?[\d.]*,[\d.,]+", text):
-        raise CellError(value, f"whose comma may mark decimals or thousands; {_DECIMAL_HINT}")
+        raise CellError(value, "whose comma may mark decimals or thousands", _DECIMAL_HINT)
     raise CellError(
         value,
-        "which is not a number; call it empty with --missing (missing= in Python), list the values "
+        "which is not a number",
+        "call it empty with --missing (missing= in Python), list the values "
         "from the lowest up with --values COLUMN=A,B,C (orders=), or choose the scale nominal",
     )

@@ -112,8 +112,8 @@ class _Search:
         check_size(found, self._most)
         if self._most_concepts is not None and concepts >= self._most_concepts:
             raise TooLargeError(
-                f"the basis takes a search through more than {self._most_concepts:,} concepts; "
-                f"{_ADVICE} or max_concepts (--max-concepts)"
+                f"the basis takes a search through more than {self._most_concepts:,} concepts",
+                f"{_ADVICE} or max_concepts (--max-concepts)",
             )
         progress.report(_log, f"Found {found:,} implications in {concepts:,} concepts", 0, None)
 
@@ -143,8 +143,8 @@ def check_size(implications: int, most: int) -> None:
     """Refuse a basis that has more than `most` implications."""
     if implications > most:
         raise TooLargeError(
-            f"the basis has more than {most:,} implications; {_ADVICE} "
-            "or max_implications (--max-implications)"
+            f"the basis has more than {most:,} implications",
+            f"{_ADVICE} or max_implications (--max-implications)",
         )
 
 
@@ -153,7 +153,7 @@ def _roomy(array: NDArray[Any], wanted: int, growth: int = 2) -> NDArray[Any]:
     if len(array) >= wanted:
         return array
     if wanted > _MOST_ENTRIES:
-        raise TooLargeError(f"the search for the basis needs several gigabytes; {_ADVICE}")
+        raise TooLargeError("the search for the basis needs several gigabytes", _ADVICE)
     longer = np.empty(max(growth * wanted, 3 * 2**13), array.dtype)
     longer[: len(array)] = array
     return longer

@@ -111,7 +111,7 @@ def _iceberg(context: Context, least: int, most: int) -> Iceberg:
         order = lattice(context, min_support=least, max_concepts=most)._arrays
     except TooLargeError as error:
         raise TooLargeError(
-            f"at a support of {least:,}, {str(error).partition(';')[0]}; raise min_support "
-            "(--min-support) or max_concepts (--max-concepts)"
+            f"at a support of {least:,}, {error._cause}",
+            "raise min_support (--min-support) or max_concepts (--max-concepts)",
         ) from None
     return Iceberg(order.intents, np.asarray(order.supports, np.int32), order.parent_positions)

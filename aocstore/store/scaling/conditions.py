@@ -35,8 +35,8 @@ def find_by_values(session: Session, names: list[str]) -> list[str]:
             meeting = scaler.meeting(set(cells.values()), sign, bound.strip())
         except CellError as error:
             question = quoted(f"{column}{sign}{bound}")
-            cause = error.cause.partition(";")[0]
-            raise InputError(f"{question} compares with {quoted(error.value)}, {cause}") from None
+            cause = f"{quoted(error.value)}, {error.fault}"
+            raise InputError(f"{question} compares with {cause}") from None
         texts = {name: texts[name] for name, cell in cells.items() if cell in meeting}
     return sorted(texts)
 

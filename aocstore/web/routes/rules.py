@@ -131,8 +131,7 @@ def _search(context: Context, question: _Question) -> tuple[Any, int, bool]:
     try:
         return *at(given, quotas.RULE_CONCEPTS), False
     except TooLargeError as error:
-        cause = str(error).partition(";")[0]  # The rest names options that a client does not have.
-        raise TooLargeError(f"{cause}; raise min_support, or narrow with below") from None
+        raise TooLargeError(error._cause, "raise min_support, or narrow with below") from None
 
 
 def _fitting(sizes: Any) -> int:
