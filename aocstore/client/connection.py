@@ -21,7 +21,11 @@ from aocstore.errors import (
 from aocstore.support.validation import quoted
 
 _LOOPBACK = re.compile(r"localhost|127(\.[0-9]+){3}|::1")
-_REFUSALS = {404: UnknownNameError, 413: TooLargeError, 422: InputError}
+_REFUSALS: dict[int, type[AocStoreError]] = {
+    404: UnknownNameError,
+    413: TooLargeError,
+    422: InputError,
+}
 _SILENT_SECONDS = 45  # The service sends something on a stream every 15 s.
 
 

@@ -359,7 +359,7 @@ class Store(PosetHolder):
         return self._read(query)
 
     def get_row(self, name: str) -> dict[str, str]:
-        """Return an object's value in each column where it has one, as text."""
+        """Return an object's value in each column where it has one, as `set_row` takes it."""
         check_name(name, "object")
         stored = self._read(lambda session: lookups.require_object(session, name))
         return values_of(decoded([stored.cells])[0])

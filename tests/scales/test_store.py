@@ -269,3 +269,14 @@ def test_the_other_attributes_of_a_row_come_and_go_with_it(tmp_path, values):
                 store.set_row("hen", values, attributes=[scaled])
         store.remove_object("hen")
         assert not store.has_attribute("tame") and store.verify("ares").ok
+
+
+def test_a_row_that_is_read_can_be_written_back(store, tmp_path):
+    table = tmp_path / "birds.csv"
+    table.write_text("name,diet,kg\nowl,mice,2\nowl,voles,3\n")
+    store.load(aocstore.read(table, scale="nominal", columns={"kg": "ordinal"}, duplicates="merge"))
+    store.set_row("hen", {"kg": 1.234})
+    assert not any(store.set_row(name, store.get_row(name)) for name in ("owl", "hen"))
+    store.set_row("owl", store.get_row("owl") | {"ring": "red"})
+    assert store.find(["diet=mice", "diet=voles", "kg<=2", "ring=red"]) == ["owl"]
+    assert store.verify().ok

@@ -51,16 +51,24 @@ def set_row(session: Session, name: str, cells: Cells, plain: list[str], data: D
     scales, old = session.values.scales, objects.replaced_object(session, name, replace=True)
     earlier = session.values.all_values
     _check_plain(scales, plain)
+    # The text that `get_row` gives stands for the stored cells, of which merged rows have several.
+    stored = decoded([old and old.cells])[0]
+    shown = table.values_of(stored)
+    same = {column for column, cell in cells if type(cell) is str and shown.get(column) == cell}
+    kept = [(column, cell) for column, cell in stored if column in same]
+    given, cells = [column for column, _ in cells], [one for one in cells if one[0] not in same]
     if all(column in scales.scalers for column, _ in cells):
         with suppress(CellError):  # The longer way meets the same error, and says where it is.
-            write_row(session, name, table.entered_row(cells, scales, earlier), plain, data, old)
+            entered = table.entered_row(cells, scales, earlier)
+            write_row(session, name, kept + entered, plain, data, old)
             return
-    check_names([column for column, _ in cells], "column")
+    check_names(given, "column")
     lists = [column for column, cell in cells if type(cell) is ListText]
     choice = Choice(lists=lists)
-    scales = choice.resolve([column for column, _ in cells], scales)
+    scales = choice.resolve(given, scales)
     _check_plain(scales, plain)
     columns = table.entered(table.columns_of([cells]), scales, table.row_place([name]), earlier)
+    columns += table.columns_of([kept])
     _write_table(session, Rows(Context({name: plain}, data=data), columns), scales, choice)
 
 
