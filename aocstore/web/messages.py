@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine
+from hashlib import blake2b
 from typing import Annotated, Any, Generic, TypeVar, get_origin, get_type_hints
 
 import orjson
@@ -16,6 +17,7 @@ from typing_extensions import TypedDict
 
 from aocstore.errors import InputError, TooLargeError, UnknownNameError
 from aocstore.formats.json_records import check_keys
+from aocstore.store import Store
 from aocstore.store.reading.paging import Page
 from aocstore.support.json_text import parse_json
 from aocstore.support.validation import quoted
@@ -46,7 +48,7 @@ _MEANINGS = {
     408: "The body did not arrive in time.",
     409: "The name is taken, the revision is gone, or the write was cancelled.",
     410: "The header Service-Id names another run of the service.",
-    412: "The store is not at the revision in If-Match.",
+    412: "The store is not at the revision in If-Match, or a digest does not match.",
     413: "The body is too large.",
     422: "A parameter or the body is unknown, repeated, malformed, refused or past a limit.",
     429: "There are too many listeners.",
@@ -168,6 +170,25 @@ def _each(step: Callable[[Any], T], edits: list[Any]) -> list[T]:
     except (InputError, UnknownNameError) as error:
         raise type(error)(f"edit {len(done) + 1}: {error}") from None
     return done
+
+
+def digest_of(*parts: object) -> str:
+    """Sum up what an edit would replace, for its key `if_digest`."""
+    return blake2b(orjson.dumps(parts), digest_size=12).hexdigest()
+
+
+def conditional(edit: Edit, wanted: object, digest_in: Callable[[Store], str | None]) -> Edit:
+    """Let an edit first check its `if_digest`, in the same transaction."""
+    if not isinstance(wanted, str | None):
+        raise InputError(f'"if_digest" must be text or null, not {quoted(wanted)}')
+
+    def checked(store: Store) -> object:
+        if (found := digest_in(store)) != wanted:
+            state = "is gone" if found is None else "exists" if wanted is None else "has changed"
+            raise HTTPException(412, f"what the edit would replace {state}")
+        return edit(store)
+
+    return checked
 
 
 def answer(value: object, status: int = 200) -> Response:

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from unittest.mock import ANY
 from urllib.parse import quote
 
 from aocstore import Context, classes, relate, scale
@@ -57,6 +58,7 @@ def test_names_and_data_come_back_exactly(server, zoo):
             "name": name,
             "attributes": [name],
             "data": data,
+            "digest": ANY,
             "concept": zoo.object_concept(name).id,
             "revision": change["revision"],
         }
@@ -215,3 +217,24 @@ def test_a_relational_attribute_says_where_it_leads(server, tmp_path):
     owl, hen = (get(f"/api/objects/{name}").json()["concept"] for name in ("owl", "hen"))
     assert get(f"/api/concepts/{owl}").json()["targets"] == {found["name"]: found["target"]}
     assert get(f"/api/concepts/{hen}").json()["targets"]["some fears: (hunts)"]["is_here"]
+
+
+def test_an_edit_with_a_digest_replaces_only_what_was_read(server, zoo):
+    client = server(zoo.path).client
+    for route, read, record in [
+        ("edits", "object?name=..", {"object": "..", "attributes": ["fur"]}),
+        ("directory/edits", "directory/profile?name=api", {"op": "register", "name": "api"}),
+    ]:
+
+        def put(digest, data, url=f"/api/{route}", record=record):
+            return client.post(url, json={"edits": [record | {"if_digest": digest, "data": data}]})
+
+        assert "is gone" in refusal(put("0", 1), 412)
+        assert put(None, 1).status_code == 200
+        assert "exists" in refusal(put(None, 2), 412)
+        digest = client.get(f"/api/{read}").json()["digest"]
+        zoo.set_object("other", [route])
+        assert put(digest, 2**70).status_code == 200
+        assert "has changed" in refusal(put(digest, 3), 412)
+        assert "text or null" in refusal(put(7, 3), 422)
+        assert str(client.get(f"/api/{read}").json()["data"]) == str(2**70)

@@ -79,20 +79,19 @@ def test_components_are_found_and_their_loss_is_explained(explore):
 def test_components_are_registered_edited_and_removed_with_a_warning(explore):
     ui = explore(mail)
     page, directory, dialog = ui.page, Directory(ui.store), ui.page.get_by_role("dialog")
-    ui.tolerated = f"{GONE}|status of 422"
+    ui.tolerated = f"{GONE}|status of 4[12]2"
     link(ui, "Components").click()
     ui.button("Register").click()
     for name, text in {
         "name": "postbox ",
         "provides": "imap\n",
-        "requires": "libc | musl\nlibtls (^1 || ^2",
+        "requires": "libc | musl\nlibtls (^1 || ^2)",
         "data": f'{{"id": {2**70}}}',
         "ttl": "600",
     }.items():
         dialog.locator(f"[name={name}]").fill(text)
     page.keyboard.press("Enter")
     expect(dialog.get_by_role("alert")).to_contain_text("postbox is registered already")
-    dialog.locator("[name=requires]").fill("libc | musl\nlibtls (^1 || ^2)")
     dialog.get_by_label("Name").fill("plainmail")
     page.keyboard.press("Enter")
     expect(page.get_by_role("timer")).to_have_text(re.compile("(9|10) min.* left"))
@@ -104,7 +103,9 @@ def test_components_are_registered_edited_and_removed_with_a_warning(explore):
     ui.button("Edit").click()
     directory.register(*directory.component("plainmail"), ttl=700)
     ui.button("Save").click()
-    expect(dialog.get_by_role("alert")).to_contain_text("changed while this form was open")
+    expect(dialog.get_by_role("alert")).to_contain_text(
+        "changed or removed while this form was open"
+    )
     ui.button("Cancel").click()
     expect(page.get_by_role("timer")).to_be_visible()
     requires = [["libc", "musl"], "libtls (^1 || ^2)"]

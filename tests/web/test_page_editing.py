@@ -17,7 +17,7 @@ def fill(ui, opener, **fields):
 
 def test_objects_are_added_edited_and_removed(explore):
     ui = explore({})
-    ui.tolerated = f"status of 409|{GONE}"
+    ui.tolerated = f"status of 412|{GONE}"
     alert = ui.page.get_by_role("alert")
     fill(ui, "Add object", Name="duck ", Attributes=" flies \n\n", Data='{"id": 9007199254740993}')
     ui.button("Add").click()
@@ -35,7 +35,7 @@ def test_objects_are_added_edited_and_removed(explore):
     ui.page.get_by_label("Data, as JSON").fill("")
     ui.store.set_object("duck", ["flies ", "two\nlines"])
     ui.button("Save").click()
-    expect(alert).to_contain_text("changed while this form was open")
+    expect(alert).to_contain_text("changed or removed while this form was open")
     ui.button("Cancel").click()
     ui.button("Edit duck").click()
     lines = ui.page.get_by_label("Attributes, one a line")
@@ -63,6 +63,27 @@ def test_objects_are_added_edited_and_removed(explore):
     ui.page.get_by_label("Name", exact=True).fill("tit")
     ui.button("Add").click()
     expect(ui.page.get_by_label("Values").locator("dd")).to_have_text(["1"])
+
+
+def test_saving_keeps_what_the_form_did_not_touch_and_what_others_wrote(explore, tmp_path):
+    table = tmp_path / "birds.csv"
+    table.write_text("name,diet,eggs\n..,mice,4\n..,voles,4\nhen,seeds,9\n")
+    ui = explore(aocstore.read(table, scale="nominal", cuts={"eggs": [5]}, duplicates="merge"))
+    ui.tolerated = f"status of 412|{GONE}"
+    ui.search("..")
+    fill(ui, "Edit ..", eggs="6", Data='{"b": 1.0, "1": 2}')
+    ui.store.set_row("hen", {"diet": "worms"})
+    ui.button("Save").click()
+    expect(ui.page.get_by_label("Data", exact=True)).to_have_text('{ "b": 1.0, "1": 2 }')
+    assert ui.store.get_object("..").attributes == {"diet=mice", "diet=voles"}
+
+    fill(ui, "Edit ..", eggs="7")
+    with ui.store.transaction():  # This commits while the page's write waits for its turn.
+        ui.store.add_attribute("ringed", [".."])
+        with ui.page.expect_request("**/api/edits*"):
+            ui.button("Save").click()
+    expect(ui.page.get_by_role("alert")).to_contain_text("while this form was open")
+    assert "ringed" in ui.store.get_object("..").attributes
 
 
 def test_cancel_drops_a_write_or_says_that_it_is_too_late(explore):

@@ -55,16 +55,6 @@ export function openDialog({ title, content, action, danger = false, wide = fals
   return form.elements;
 }
 
-/** Return the text of a field for data, which must be JSON unless it is empty. */
-export function checkedJson(text) {
-  try {
-    if (text) JSON.parse(text);
-  } catch (error) {
-    throw new Error(`The data is not JSON: ${error.message}`);
-  }
-  return text;
-}
-
 /** A control with its label above it. */
 export const labelled = (label, control) => element("label", {}, element("span", {}, label), control);
 

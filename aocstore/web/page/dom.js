@@ -3,6 +3,7 @@
 export const byId = (id) => document.getElementById(id);
 export const number = (value) => value.toLocaleString("en");
 export const count = (value, one, many = `${one}s`) => `${number(value)} ${value === 1 ? one : many}`;
+export const sentence = (message) => message[0].toUpperCase() + message.slice(1);
 
 /** Make an element. Keys such as `onclick` add listeners. Values of false and null are left out. */
 export function element(tag, attributes = {}, ...children) {

@@ -17,6 +17,7 @@ from aocstore.support.gc_pause import no_collections
 from aocstore.support.validation import check_name, checked
 from aocstore.web.messages import Limit, Listed, Number, Revision, Terms, answer, errors
 from aocstore.web.routes.directory import Narrowing, Substitute, records
+from aocstore.web.routes.registering import component_digest
 from aocstore.web.service import Service
 
 Text = Annotated[str, Query(description="Keep the names that contain this, in any case.")]
@@ -42,6 +43,7 @@ class Facets(TypedDict):
 
 class Profile(browsing.Facts):
     revision: int
+    digest: str
     requirements: Page[list[browsing.Option]]
     dependants: Page[browsing.Dependant]
     substitutes: Page[Substitute]
@@ -149,6 +151,7 @@ def add_routes(api: APIRouter, service: Service) -> None:
             others = matching.substitutes(db, [entry], role)
             return {
                 **browsing.facts(db, entry, limit),
+                "digest": component_digest(db, entry),
                 "requirements": browsing.requirements(db, entry, requirements_offset, limit),
                 "dependants": browsing.dependants(db, entry, dependants_offset, limit),
                 "substitutes": records(others, substitutes_offset, limit),

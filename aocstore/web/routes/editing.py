@@ -15,10 +15,12 @@ from aocstore.web.messages import (
     answer,
     batch_edit,
     body_fields,
+    conditional,
     write,
     write_body,
     writing,
 )
+from aocstore.web.routes.reading import describe_object
 from aocstore.web.service import Service
 
 Value = str | float | bool | None
@@ -32,9 +34,15 @@ class ObjectBody(TypedDict):
     data: NotRequired[Any]
 
 
-class SetObject(ObjectBody):
-    op: NotRequired[Literal["set_object", "add_object"]]
+class OnObject(TypedDict):
+    """With `if_digest`, the object must have that digest or, for null, be absent."""
+
     object: str
+    if_digest: NotRequired[str | None]
+
+
+class SetObject(ObjectBody, OnObject):
+    op: NotRequired[Literal["set_object", "add_object"]]
 
 
 @with_config(extra="forbid")
@@ -46,15 +54,13 @@ class RowBody(TypedDict):
     data: NotRequired[Any]
 
 
-class SetRow(RowBody):
+class SetRow(RowBody, OnObject):
     op: NotRequired[Literal["set_row"]]
-    object: str
 
 
 @with_config(extra="forbid")
-class RemoveObject(TypedDict):
+class RemoveObject(OnObject):
     op: Literal["remove_object"]
-    object: str
 
 
 @with_config(extra="forbid")
@@ -112,13 +118,20 @@ def add_routes(api: APIRouter, service: Service) -> None:
     @api.post("/api/edits", **writing(EditList))
     async def apply_edits(request: Request, if_match: IfMatch = None) -> Response:
         """Apply edits in order, as one transaction: all of them or none."""
-
-        def edit_of(body: object) -> Callable[[Store], object]:
-            return batch_edit(body, lambda record: Edit.from_record(record).apply)
-
-        return await write_body(service, if_match, request, edit_of)
+        return await write_body(service, if_match, request, lambda body: batch_edit(body, _edit))
 
     @api.post("/api/cancel", response_model=Cancellation)
     async def cancel(id: str) -> Response:
         """Drop the write with this id in its header Write-Id, unless its commit has begun."""
         return answer({"cancelled": not service.outcomes.settle(id, keep=False)})
+
+
+def _edit(record: Any) -> Callable[[Store], object]:
+    def digest_in(store: Store) -> str | None:
+        name = record["object"]
+        return describe_object(store, name)["digest"] if store.has_object(name) else None
+
+    if isinstance(record, dict) and "object" in record and "if_digest" in record:
+        wanted = record.pop("if_digest")
+        return conditional(Edit.from_record(record).apply, wanted, digest_in)
+    return Edit.from_record(record).apply

@@ -12,6 +12,7 @@ from typing_extensions import TypedDict
 from aocstore.classes.storage.schema import source
 from aocstore.directory.schema import component
 from aocstore.scales.scale import Scale
+from aocstore.store import Store
 from aocstore.store.reading.browser import Classification, Details
 from aocstore.store.reading.search import Count, Hit
 from aocstore.store.reading.summaries import Covers, Summary
@@ -19,7 +20,7 @@ from aocstore.store.reading.targets import Link
 from aocstore.store.results import Info
 from aocstore.web import quotas
 from aocstore.web.access import is_read_only
-from aocstore.web.messages import Limit, Listed, Number, Terms, answer, errors, shape_of
+from aocstore.web.messages import Limit, Listed, Number, Terms, answer, digest_of, errors, shape_of
 from aocstore.web.service import Service
 
 
@@ -47,6 +48,7 @@ class Attribute(Placed):
 class Object(Placed):
     attributes: list[str]
     data: Any
+    digest: str
     values: NotRequired[dict[str, str]]
     plain: NotRequired[list[str]]
 
@@ -115,27 +117,28 @@ def add_routes(api: APIRouter, service: Service) -> None:
         """The objects that have each `attribute`, sorted."""
         return await ask(lambda: _renamed(browser.find(attribute, offset, limit), "objects"))
 
+    # Browsers resolve the names "." and ".." in a path, however they are escaped.
+    @api.get("/api/object", name="query_object", response_model=Object, responses=errors(404))
     @api.get("/api/objects/{name:text}", response_model=Object, responses=errors(404))
-    async def get_object(name: str) -> Response:
-        """An object with its sorted attributes, its data, its concept's id and any values."""
+    async def get_object(name: str, as_text: bool = False) -> Response:
+        """An object with its sorted attributes, its data, its concept's id and any values.
+
+        With `as_text`, the data is indented JSON in a string, whose numbers no parser will round.
+        """
 
         def question() -> Object:
-            _, attributes, data = store.get_object(name)
-            found: Object = {
-                "name": name,
-                "attributes": sorted(attributes),
+            found = describe_object(store, name)
+            if (data := found["data"]) is not None:
+                text = json.dumps(data, ensure_ascii=False, indent=2 if as_text else None)
                 # orjson refuses integers past 64 bits.
-                "data": None if data is None else orjson.Fragment(json.dumps(data)),
-                "concept": browser.object_concept_id(name),
-                "revision": store.revision,
-            }
-            if scales := store.scales:
-                found["values"] = store.get_row(name)
-                found["plain"] = [one for one in found["attributes"] if not scales.term_of(one)]
+                found["data"] = text if as_text else orjson.Fragment(text)
             return found
 
         return answer(await service.read(question))
 
+    @api.get(
+        "/api/attribute", name="query_attribute", response_model=Attribute, responses=errors(404)
+    )
     @api.get("/api/attributes/{name:text}", response_model=Attribute, responses=errors(404))
     async def get_attribute(name: str) -> Response:
         """The id of the concept that introduces an attribute, and where a relational one leads."""
@@ -188,6 +191,25 @@ def add_routes(api: APIRouter, service: Service) -> None:
     async def contents() -> Response:
         """Whether the store has scanned classes, and whether it has components."""
         return await ask(lambda: store.read_tables(_contents))
+
+
+def describe_object(store: Store, name: str) -> Object:
+    """The digest leaves out scaled attributes, which come and go with other objects' values."""
+    _, attributes, data = store.get_object(name)
+    names, scales = sorted(attributes), store.scales
+    values = store.get_row(name) if scales else {}
+    plain = [one for one in names if not scales.term_of(one)] if scales else names
+    found: Object = {
+        "name": name,
+        "attributes": names,
+        "data": data,
+        "digest": digest_of(plain, values, json.dumps(data)),
+        "concept": store.browser.object_concept_id(name),
+        "revision": store.revision,
+    }
+    if scales:
+        found["values"], found["plain"] = values, plain
+    return found
 
 
 def _contents(db: sa.Connection) -> dict[str, bool]:

@@ -1,23 +1,35 @@
 """The routes that change the component directory."""
 
+import json
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import partial
 from typing import Annotated, Any, Literal, NotRequired
 
+import sqlalchemy as sa
 from fastapi import APIRouter, Request, Response
 from pydantic import Field, with_config
 from typing_extensions import TypedDict
 
-from aocstore.directory import Component, Directory
+from aocstore.directory import Component, Directory, editing, storage
 from aocstore.directory.component import Requirement
 from aocstore.directory.directory import checked_components, checked_names
-from aocstore.directory.live.leases import LONGEST_TTL, check_ttl, paused
+from aocstore.directory.live.leases import LONGEST_TTL, check_ttl, paused, running
 from aocstore.errors import AocStoreError, InputError
 from aocstore.formats.json_records import check_record
+from aocstore.store import Store
 from aocstore.support.validation import check_choice, check_name, quoted
 from aocstore.web import quotas
-from aocstore.web.messages import IfMatch, batch_edit, body_fields, write, write_body, writing
+from aocstore.web.messages import (
+    IfMatch,
+    batch_edit,
+    body_fields,
+    conditional,
+    digest_of,
+    write,
+    write_body,
+    writing,
+)
 from aocstore.web.service import Edit, Service
 
 
@@ -52,6 +64,9 @@ class ComponentList(TypedDict):
 
 
 class Register(Registration):
+    """With `if_digest`, what it replaces must have that digest or, for null, there must be none."""
+
+    if_digest: NotRequired[str | None]
     op: Literal["register"]
     name: str
 
@@ -156,10 +171,27 @@ def add_routes(api: APIRouter, service: Service) -> None:
         return await write_after_expiry(if_match, request, lambda body: batch_edit(body, _edit))
 
 
+def component_digest(db: sa.Connection, entry: storage.Entry) -> str:
+    """Sum up all that a registration in a component's place would replace."""
+    held = running(db, [entry.label]).get(entry.label)
+    return digest_of(json.dumps(entry.component.record()), entry.source, held and held.ttl)
+
+
 def _registration(fields: dict[str, Any]) -> Edit:
-    ttl = check_ttl(fields.pop("ttl", None))
+    ttl, has_condition = check_ttl(fields.pop("ttl", None)), "if_digest" in fields
+    wanted = fields.pop("if_digest", None)
     component = Component.from_record(fields)
-    return lambda store: Directory(store).register(*component, ttl=ttl)
+
+    def register(store: Store) -> object:
+        return Directory(store).register(*component, ttl=ttl)
+
+    def digest(db: sa.Connection) -> str | None:
+        entry = editing.replaced_by(component, storage.by_name(db, [component.name]), bool(ttl))
+        return entry and component_digest(db, entry)
+
+    if has_condition:
+        return conditional(register, wanted, lambda store: store.read_tables(digest))
+    return register
 
 
 def _import(body: object) -> tuple[list[Component], bool, str | None]:

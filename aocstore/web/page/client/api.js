@@ -1,6 +1,6 @@
 // Calls to the server.
 
-import { nextEvent } from "../dom.js";
+import { nextEvent, sentence } from "../dom.js";
 import { token } from "./token.js";
 
 const CANCEL_MILLISECONDS = 3000;
@@ -51,16 +51,9 @@ export function nullIfGone(error) {
 export const getConcept = (id, query) => get(`concepts/${id}`, query).catch(nullIfGone);
 
 /** What the store has on an "object" or an "attribute", or null. An object's `data` is JSON text, or "". */
-export async function lookUp(kind, name, signal) {
-  // Browsers resolve the names "." and ".." in a path, however they are escaped. Search gives only their concept.
-  if (name === "." || name === "..") {
-    return (await get("search", { q: name })).results.find((hit) => hit.kind === kind && hit.name === name) ?? null;
-  }
-  const text = await (await request(`${kind}s/${encodeURIComponent(name)}`, {}, { signal }).catch(nullIfGone))?.text();
-  if (!text) return null;
-  // A JavaScript number would round a long integer, and write 1.0 as 1.
-  const { data } = JSON.parse(text, (_, value, parsed) => (typeof value === "number" && JSON.rawJSON?.(parsed.source)) || value);
-  return { ...JSON.parse(text), kind, data: data == null ? "" : JSON.stringify(data, null, 2) };
+export async function lookUp(kind, name) {
+  const found = await get(kind, { name, ...(kind === "object" && { as_text: true }) }).catch(nullIfGone);
+  return found && { ...found, kind, data: found.data ?? "" };
 }
 
 /**
@@ -82,7 +75,19 @@ export async function send(method, path, body, signal) {
   }
 }
 
-export const edit = (one, signal) => send("POST", "edits", { edits: [one] }, signal);
+/** Send one edit to `path`. Its `data`, if it has any, is JSON text and goes as it is, so that no number is rounded. */
+export async function edit(path, { data, ...fields }, signal) {
+  try {
+    if (data) JSON.parse(data);
+  } catch (error) {
+    throw new Error(`The data is not JSON: ${error.message}`);
+  }
+  const text = JSON.stringify(fields).slice(0, -1) + (data ? `,"data":${data}` : "");
+  return send("POST", path, `{"edits":[${text}}]}`, signal).catch((error) => {
+    if (error.status) error.message = sentence(error.message.replace(/^edit 1: /, ""));
+    throw error;
+  });
+}
 
 /** Only the server knows whether the commit has begun. If it is silent, hanging up also drops a write that waits. */
 async function withdraw(id, connection) {

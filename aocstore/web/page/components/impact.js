@@ -2,10 +2,10 @@
 
 import { fields, go, linkWith } from "../address.js";
 import { get } from "../client/api.js";
-import { badge, count, element, joined, number } from "../dom.js";
+import { badge, count, element, joined, number, sentence } from "../dom.js";
 import { loadPage } from "../pager.js";
 import { unknownName } from "./answers.js";
-import { essentialWarning, filterField, listing, names, option, requirementText, sentence, title } from "./parts.js";
+import { essentialWarning, filterField, listing, names, option, requirementText, title } from "./parts.js";
 import { bare, componentLink, link, nameText, PAGE, place } from "./places.js";
 
 const nameFilter = filterField("Does this one break?", "among", "page");

@@ -9,7 +9,6 @@ const TYPING_MILLISECONDS = 100;
 
 export const quiet = (...text) => element("p", { class: "quiet" }, ...text);
 export const title = (kind, ...text) => [element("p", { class: "kind" }, kind), element("h2", { class: "title", tabindex: -1 }, ...text)];
-export const sentence = (message) => message[0].toUpperCase() + message.slice(1);
 export const rest = ({ total, items }) => total > items.length && element("small", {}, ` and ${number(total - items.length)} more`);
 
 /** The first names of a list as links, and how many are left out. */

@@ -1,10 +1,10 @@
 // The dialog that registers a component, or edits one.
 
 import { go } from "../address.js";
-import { get, send } from "../client/api.js";
-import { checkedJson, labelled, openDialog } from "../dialog.js";
+import { edit, get } from "../client/api.js";
+import { labelled, openDialog } from "../dialog.js";
 import { element, notify } from "../dom.js";
-import { quiet, sentence } from "./parts.js";
+import { quiet } from "./parts.js";
 import { nameText, place } from "./places.js";
 
 const lines = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);
@@ -13,15 +13,6 @@ const alternatives = (line) => line.split(/\|(?![^()]*\))/).map((one) => one.tri
 
 /** Close the dialog around a link that is followed. */
 export const closeOnLink = ({ target }) => target.closest("a")?.closest("dialog").close();
-
-/** Send one edit. `data` is JSON text, which goes as it is so that long numbers stay exact. */
-export function editDirectory(edit, signal, data = "") {
-  const text = JSON.stringify(edit).slice(0, -1) + (data && `,"data":${data}`);
-  return send("POST", "directory/edits", `{"edits":[${text}}]}`, signal).catch((error) => {
-    if (error.status) error.message = sentence(error.message.replace(/^edit 1: /, ""));
-    throw error;
-  });
-}
 
 /** Open the form, filled from the profile `present` if one is given. `extra` is shown at its end. */
 export function offerRegistration(present = null, extra = null) {
@@ -56,28 +47,23 @@ export function offerRegistration(present = null, extra = null) {
       extra,
     ),
     async act(form, signal) {
-      const edit = registration(form, present?.record);
-      const data = checkedJson(form.data.value.trim());
-      const { name, version, ecosystem, architecture } = edit;
-      const query = Object.fromEntries(Object.entries({ name, version, ecosystem, architecture, leased: edit.ttl !== null }).filter(([, value]) => value !== null));
-      const like = async () => (await get("directory/like", query)).name;
-      if (!present && (await like()) !== null) throw new Error(`${name} is registered already${version ? " in this version" : ""}. Edit that one, or give another version.`);
-      if (present) await checkUnchanged(present, await like());
-      await editDirectory({ op: "register", ...edit }, signal, data);
+      const given = registration(form, present?.record);
+      const { name, version, ecosystem, architecture, ttl } = given;
+      await edit("directory/edits", { op: "register", ...given, data: form.data.value.trim(), if_digest: present?.digest ?? null }, signal);
       notify(`${present ? "Saved" : "Registered"} ${name}.`);
-      if (!present) go(place({ component: (await like().catch(() => null)) ?? name }));
+      if (present) return;
+      const query = Object.entries({ name, version, ecosystem, architecture, leased: ttl !== null }).filter(([, value]) => value !== null);
+      const like = await get("directory/like", Object.fromEntries(query)).catch(() => null);
+      go(place({ component: like?.name ?? name }));
+    },
+    explain({ status }) {
+      if (status !== 412) return null;
+      if (present) return "It was changed or removed while this form was open. Cancel, and edit it anew.";
+      return `${fields.name.value.trim()} is registered already${fields.version.value.trim() ? " in this version" : ""}. Edit that one, or give another version.`;
     },
   });
   if (present) fields.provides.focus();
   return fields;
-}
-
-/** Refuse to save over what another program did while the form was open. `name` is the component's label now. */
-async function checkUnchanged(present, name) {
-  if (name === null) throw new Error("It has gone while this form was open. Cancel, and register it anew.");
-  const state = ({ record, data, ttl, source }) => JSON.stringify([record, data, ttl, source]);
-  const now = await get("directory/profile", { name, limit: 0 });
-  if (state(now) !== state(present)) throw new Error("It was changed while this form was open. Cancel, and edit it anew.");
 }
 
 function registration(form, record) {

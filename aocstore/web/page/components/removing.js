@@ -1,11 +1,11 @@
 // The dialog that removes a component, after saying what would break.
 
-import { get } from "../client/api.js";
+import { edit, get } from "../client/api.js";
 import { openDialog } from "../dialog.js";
 import { count, element, joined, notify, number, refill, report } from "../dom.js";
 import { essentialWarning, quiet, rest } from "./parts.js";
 import { link, nameText, place } from "./places.js";
-import { closeOnLink, editDirectory } from "./registering.js";
+import { closeOnLink } from "./registering.js";
 
 const NAMED = 8;
 
@@ -26,7 +26,7 @@ export async function offerRemoval(name) {
         refill(account, consequences(name, (told = now)));
         throw new Error("The directory has changed. Read what would break now, and confirm again.");
       }
-      await editDirectory({ op: "unregister", name }, signal);
+      await edit("directory/edits", { op: "unregister", name }, signal);
       notify(`Removed ${name}.`);
     },
     explain: ({ status }) => (status === 404 ? "It has gone already." : null),

@@ -91,9 +91,9 @@ function introduction(kind, title, text) {
   return [element("p", { class: "kind" }, kind), element("h2", { class: "title" }, title), element("p", { class: "quiet" }, text)];
 }
 
-function objectSection({ name, attributes, values = {}, data }) {
+function objectSection({ name, values = {}, data }) {
   const action = (word, words, act) => element("button", { class: "link", "aria-label": words, "data-key": word, onclick: () => act(name) }, word);
-  const actions = [attributes && action("Edit", `Edit ${name}`, offerEditing), action("Remove", `Remove ${name} from the store`, offerRemoval)];
+  const actions = [action("Edit", `Edit ${name}`, offerEditing), action("Remove", `Remove ${name} from the store`, offerRemoval)];
   const cells = Object.entries(values).flatMap(([column, value]) => [element("dt", {}, column), element("dd", {}, value)]);
   return element(
     "section",

@@ -1,14 +1,13 @@
 // The dialogs that add, edit and remove objects. The diagram learns of an edit from the stream of changes.
 
-import { edit, get, lookUp, send } from "../../client/api.js";
-import { checkedJson, labelled, openDialog } from "../../dialog.js";
+import { edit, get, lookUp } from "../../client/api.js";
+import { labelled, openDialog } from "../../dialog.js";
 import { count, element, notify, report } from "../../dom.js";
 import { takenOver } from "../../hooks.js";
 import { currentRoute, go } from "../route.js";
 import { wholeName } from "./text.js";
 
 const hasBreak = (text) => /[\r\n]/.test(text);
-const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
 export const offerEditing = (name) => offer("editObject", name, openForm).catch(report);
 export const offerRemoval = (name) => offer("removeObject", name, confirmRemoval).catch(report);
@@ -39,10 +38,10 @@ function confirmRemoval(name) {
     action: "Remove",
     danger: true,
     act: async (_, signal) => {
-      await edit({ op: "remove_object", object: name }, signal);
+      await edit("edits", { op: "remove_object", object: name }, signal);
       notify(`Removed ${name}.`);
     },
-    explain: (error) => (error.status === 404 ? `${name} is no longer in the store.` : inWords(error)),
+    explain: (error) => (error.status === 404 ? `${name} is no longer in the store.` : null),
   });
 }
 
@@ -59,12 +58,10 @@ async function openForm(name) {
   async function act(_, signal) {
     const object = chosenName();
     if (!object) throw new Error("A name needs more than blanks.");
-    const dataText = data.value === data.defaultValue ? null : checkedJson(data.value.trim() ? data.value : "null");
-    if (old) await requireUnchanged(old, signal);
-    const edits = editsFor(object, old, values.read(), plain.read()).map((one) => JSON.stringify(one));
-    // The data goes as it was typed, so that no number is rounded on the way.
-    if (dataText) edits[0] = `${edits[0].slice(0, -1)},"data":${dataText}}`;
-    await send("POST", "edits", `{"edits":[${edits}]}`, signal);
+    const content = scales.length || old?.values ? { op: "set_row", values: values.read() } : { op: "set_object" };
+    const text = data.value === data.defaultValue ? null : data.value.trim() || "null";
+    // Saving replaces all of an object, which must not undo what someone else did while the form was open.
+    await edit("edits", { ...content, object, attributes: plain.read(), data: text, if_digest: old?.digest ?? null }, signal);
     go({ object });
   }
 
@@ -74,23 +71,26 @@ async function openForm(name) {
     action: old ? "Save" : "Add",
     wide: scales.length > 6,
     act,
-    explain: (error) => (error.status === 409 ? `There is already an object named ${chosenName()}. Choose another name, or find that one and edit it.` : inWords(error)),
+    explain({ status }) {
+      if (status !== 412) return null;
+      if (old) return `${name} was changed or removed while this form was open. Cancel, and edit it anew.`;
+      return `There is already an object named ${chosenName()}. Choose another name, or find that one and edit it.`;
+    },
   });
 }
 
-/** A field for each scaled column. `read` gives the row, or null if no field was changed. */
+/** A field for each scaled column. `read` gives the row, in which an untouched value stays exact. */
 function valueFields(present) {
   const fields = scales.map(({ column, kind }) => {
     const value = Object.hasOwn(present, column) ? present[column] : "";
     const input = hasBreak(value) ? element("textarea", {}, value) : element("input", { value, autocomplete: "off", spellcheck: "false" });
-    return { column, kind, value, input, start: input.value };
+    return { column, kind, input, start: input.value };
   });
-  const isChanged = ({ input, start }) => input.value !== start;
-  const cell = (field) => [field.column, isChanged(field) ? field.input.value.trim() : field.value];
+  const changed = () => fields.filter(({ input, start }) => input.value !== start).map(({ column, input }) => [column, input.value.trim()]);
   const shown = fields.filter(({ kind }) => kind !== "skip");
   return {
     node: element("div", { class: "columns" }, shown.map(({ column, input }) => labelled(column, input))),
-    read: () => (fields.some(isChanged) ? Object.fromEntries(fields.map(cell).filter(([, value]) => value)) : null),
+    read: () => ({ ...present, ...Object.fromEntries(changed()) }),
   };
 }
 
@@ -104,28 +104,3 @@ function attributeField(isScaled, present) {
     read: () => [...kept, ...area.value.split("\n").map((line) => (lines.has(line) ? line : line.trim())).filter(Boolean)],
   };
 }
-
-/** The edits that save a form. The first may be given data. */
-function editsFor(object, old, values, plain) {
-  if (!values) {
-    const scaled = old?.plain ? old.attributes.filter((name) => !old.plain.includes(name)) : [];
-    return [{ op: old ? "set_object" : "add_object", object, attributes: [...scaled, ...plain] }];
-  }
-  // A row replaces the whole object, and does not ask whether its name is taken.
-  return [
-    ...(old ? [] : [{ op: "add_object", object, attributes: [] }]),
-    { op: "set_row", object, values, attributes: plain },
-  ];
-}
-
-/** Saving replaces all of an object, which would undo what someone else did while the form was open. */
-async function requireUnchanged(old, signal) {
-  const now = await lookUp("object", old.name, signal);
-  if (!now) throw new Error(`${old.name} is no longer in the store.`);
-  // Thresholds come and go with the values of other objects.
-  const own = ({ plain, attributes, values, data }) => [plain ?? attributes, values, data];
-  if (!same(own(now), own(old))) throw new Error(`${old.name} was changed while this form was open. Cancel, and edit it anew.`);
-  old.attributes = now.attributes;
-}
-
-const inWords = ({ message }) => message.replace(/^edit \d+: (.)/, (_, first) => first.toUpperCase());
