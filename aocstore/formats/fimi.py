@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from aocstore.context import Context
-from aocstore.formats import rendering
+from aocstore.formats import format_of, rendering
 from aocstore.formats.assembly import Mentions, assemble, numbered
 from aocstore.formats.io.blocks import Block, utf8_file
 from aocstore.formats.io.decoding import InputFile
@@ -24,8 +24,12 @@ _log = logging.getLogger(__name__)
 
 def parse(source: InputFile, options: ReadOptions) -> Context:
     """Read a FIMI file."""
-    if options.separator:
-        attributes, crosses = joined_rows([_baskets(source, options, options.separator)])
+    baskets = None
+    if options.separator or (table := format_of(source.path)) in ("csv", "tsv"):
+        usual = options.separator or ("\t" if table == "tsv" else ",")
+        baskets = _baskets(source, options, usual)
+    if baskets:
+        attributes, crosses = joined_rows([baskets])
     else:
         attributes, crosses = joined_rows(_blocks(source))
         if sign := re.search("[,;]", "".join(attributes.names)):
@@ -39,15 +43,19 @@ def parse(source: InputFile, options: ReadOptions) -> Context:
     return assemble(source.name, options, objects, attributes, crosses, declared=())
 
 
-def _baskets(source: InputFile, options: ReadOptions, separator: str) -> NameBlock:
-    """Read the lines as CSV, since a spreadsheet quotes names and fills up the short rows."""
+def _baskets(source: InputFile, options: ReadOptions, separator: str) -> NameBlock | None:
+    """Read the lines as CSV, since a spreadsheet quotes names and fills up the short rows.
+
+    Return None if no separator was named, and none is found.
+    """
     from aocstore.formats.tables import delimited
 
-    rows = Mentions()
+    rows, is_separated = Mentions(), bool(options.separator)
     with delimited.grid(source, options, separator) as grid:
         for line, cells in grid.rows:
             rows.add_row(line, filter(None, map(grid.name_in, cells)))
-    return rows.block()
+            is_separated |= len(cells) > 1
+    return rows.block() if is_separated else None
 
 
 def _blocks(source: InputFile) -> list[NameBlock]:

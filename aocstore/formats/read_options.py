@@ -129,6 +129,8 @@ class ReadOptions:
         check_count(self.skip, "lines to skip")
         separator = self.separator
         if separator is not None and (
-            not isinstance(separator, str) or len(separator) != 1 or separator in '"\r\n\0 '
+            not isinstance(separator, str) or len(separator) != 1 or separator in '"\r\n\0'
         ):
-            raise InputError(f"the separator must be one sign or a tab, not {quoted(separator)}")
+            raise InputError(
+                f"the separator must be one sign, blank or tab, not {quoted(separator)}"
+            )

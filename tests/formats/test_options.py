@@ -83,8 +83,11 @@ def test_baskets_have_a_separator(read, caplog):
     text = 'whole milk,rye bread,\r\n\r\n"jam, red", tea ,tea\r\n'
     expected = {"0": {"whole milk", "rye bread"}, "1": set(), "2": {"jam, red", "tea"}}
     assert read("b.csv", text, format="fimi", separator=",") == expected
+    assert read("b.csv", text, format="fimi") == expected
+    assert read("b.tsv", "a b\tc\n", format="fimi") == {"0": {"a b", "c"}}
+    assert read("b.csv", "a b\n", format="fimi") == {"0": {"a", "b"}}
     assert not caplog.text
-    read("b.csv", text, format="fimi")
+    read("b.dat", text)
     assert "'milk,rye' is read as one name" in caplog.text
 
 

@@ -58,6 +58,9 @@ SAVED_AS = {
     "title with a comma": "Birds, 2020\n\n" + CLEAN,
     "comma title over semicolons": "Birds, big, small\n" + CLEAN.replace(",", ";"),
     "comment": "# Birds, 2020\n" + CLEAN,
+    "notes": CLEAN + ",,,\nSource: a count,,,\nRSPB,,,\n,,,\n",
+    "unpadded note": CLEAN + "\n(3 rows)\n",
+    "last object apart": CLEAN.replace("007", "\n007"),
     "empty rows": "\n,,,\n" + CLEAN.replace("\n", "\n \n,,,\n"),
     "empty first column": each_line(before=","),
     "empty inner column": ",flies,,café,runs\nowl,X,,,\nRenée,X,,X,\n007,,,,\n",
@@ -87,6 +90,11 @@ def test_every_way_of_saving_gives_the_same_context(read, way):
         ("id,0,1\ng,1,0\nh,0,1\n", {"header": True}, {"g": "0", "h": "1"}),
         ('by,"me\n,a\ng,X\n', {"skip": 1}, {"g": "a"}),
         ("|a\ng|X\n", {"separator": "|"}, {"g": "a"}),
+        ('"a" "b"\n"g h" TRUE FALSE\n', {"separator": " "}, {"g h": "a"}),
+        ("g  a\ng b \n", {"separator": " ", "header": False, **PAIRS}, {"g": "ab"}),
+        (",a,b\ng,1,NA\n", {"missing": ["NA"]}, {"g": "a"}),
+        ("n,a\ng,X\n\nh,X\n\nthe last one,\n", {}, {"g": "a", "h": "a", "the last one": ""}),
+        ("a,b\nX,X\n,\nSource: none,\n", {"object_names": False}, {"0": "ab"}),
         (",a,b\ng,X,X\n", {"transpose": True}, {"a": "g", "b": "g"}),
     ],
 )
@@ -121,6 +129,33 @@ def test_what_may_be_a_mistake_is_reported(read, caplog, content, warning):
     assert warning in caplog.text
 
 
+@pytest.mark.parametrize(
+    ("last", "options", "count"),
+    [
+        ("Total,,0.3", {}, 3),
+        ("Sum,,0.3", {"object_names": False}, 3),
+        ("Total,red,0.4", {}, 4),
+        ("Shell,red,0.3", {}, 4),
+    ],
+)
+def test_a_row_of_totals_is_skipped_if_it_adds_up(read, caplog, last, options, count):
+    context = read(f"n,a,b\ng,red,0.1\nh,red,NA\nk,red,0.2\n{last}\n", scale="nominal", **options)
+    assert len(context.objects) == count
+    assert ("5: " in caplog.text and "a row of sums" in caplog.text) == (count == 3)
+
+
+@pytest.mark.parametrize("header", ["n,0,1", "n,2020,2021", "n,red,blue"])
+def test_names_of_columns_may_be_numbers_or_their_only_value(read, header):
+    rows = "g,red,\nh,,blue\n" if "red" in header else "g,0,1\nh,1,0\n"
+    assert read(f"{header}\n{rows}", scale="nominal").objects == ("g", "h")
+
+
+def test_a_pair_that_reads_like_the_header_is_written_apart_from_it(tmp_path):
+    context = Context({"object": ["attribute"], "g": ["a"]})
+    aocstore.write(context, tmp_path / "a.pairs.csv")
+    assert aocstore.read(tmp_path / "a.pairs.csv") == context
+
+
 LONG = ",a\n" + "".join(f'"g\n{number}",X\n' for number in range(2000))
 
 
@@ -132,6 +167,14 @@ LONG = ",a\n" + "".join(f'"g\n{number}",X\n' for number in range(2000))
         (CLEAN + '"hen,X,,\nemu,,,X\n', {}, "5: a quote in this row is never closed"),
         (CLEAN + '"hen"s,X,,\n', {}, "5: a quoted cell"),
         (CLEAN + "hen,,2,", {}, r"5: column 3 \('café'\) has '2'.*--scale"),
+        (CLEAN + "hen,,NA,", {}, "5: column 3.*--missing NA"),
+        (CLEAN + "Total,2,1,0", {}, "5: column 2.*remove the row"),
+        ("g,a,b\nh,a,c\nk,d,b\n", {"scale": "nominal"}, "1: the first row looks like values"),
+        ("g,1.5,x\nh,2,x\nk,3,y\n", {"scale": "nominal"}, "1: the first row looks like values"),
+        ("object,attribute\ng,a\n" * 2, PAIRS, "1: the header comes again"),
+        ("\ufeffattribute,object\na,g\n" * 2, PAIRS, "1: the header comes again"),
+        ('\ufeff"n","a"\ng,red\n' * 2, {"scale": "nominal"}, "3: the row repeats the header"),
+        ("a,b\nc,d\n" * 2, {"scale": "list", "object_names": False}, "3: the row repeats"),
         (CLEAN + ",X,,", {}, "5: the row has no name"),
         (CLEAN + "owl,,,", {}, "5: the object 'owl' is already on line 2.*--duplicates"),
         (CLEAN + "a" * 10_001 + ",,,", {}, "5: the object name.*limit"),

@@ -43,9 +43,14 @@ def test_a_table_is_found_below_a_merged_title(read):
 def test_several_sheets_need_a_choice(read):
     book = workbook()
     book.create_sheet("notes").append(["hello"])
-    with pytest.raises(aocstore.InputError, match=r"--context.*'Sheet', 'notes'"):
+    with pytest.raises(aocstore.InputError, match=r"--sheet.*'Sheet', 'notes'"):
         read(book)
     assert read(book, context="Sheet") == BIRDS
+
+
+def test_a_calculated_number_is_what_the_sheet_shows(read):
+    book = workbook([["name", "kg"], ["g", 8.900000000000002], ["h", 8.9], ["k", 2**50 + 0.0]])
+    assert read(book, scale="ordinal").attributes == ("kg<=8.9", f"kg<={2**50}")
 
 
 def test_stored_numbers_are_never_ambiguous(read):

@@ -13,7 +13,8 @@ from aocstore.formats.io.decoding import InputFile
 from aocstore.formats.read_options import ReadOptions
 from aocstore.formats.relational.ends import Ends
 from aocstore.formats.tables import context_of, delimited
-from aocstore.formats.tables.reader import Grid, Rows
+from aocstore.formats.tables.footers import Rows
+from aocstore.formats.tables.reader import Grid
 from aocstore.scales.cells import mark
 from aocstore.support.validation import quoted
 
@@ -111,14 +112,8 @@ def relation(file: InputFile, format: str, ends: Ends) -> Context:
 def link_words(ends: Ends) -> _Words:
     """Return what a header may call the sources and the targets of a relation."""
     source, name, target = ends.key
-    return ("source", "src", "from", source, *_FIRST), (
-        "target",
-        "dst",
-        "to",
-        target,
-        name,
-        *_SECOND,
-    )
+    starts = "source", "src", "from", source, *_FIRST
+    return starts, ("target", "dst", "to", target, name, *_SECOND)
 
 
 def named_columns(header: list[str], words: _Words) -> tuple[int, int] | None:

@@ -10,8 +10,10 @@ from aocstore.context import Context
 from aocstore.errors import InputError
 from aocstore.formats.assembly import MERGE_HINT, NameList, assemble
 from aocstore.formats.tables.delimited import cells_of
-from aocstore.formats.tables.reader import NO_NAMES_HINT, TableReader
+from aocstore.formats.tables.footers import TOTAL
+from aocstore.formats.tables.reader import HEADER_HINT, NO_NAMES_HINT, TableReader
 from aocstore.scales.cells import mark
+from aocstore.scales.scale import is_gap
 from aocstore.sets.names import RowNumbers
 from aocstore.support.validation import quoted
 
@@ -24,7 +26,7 @@ def parse(table: TableReader) -> Context:
     for name, cells in table.body():
         for cell in set(cells).difference(marks):
             if (meaning := mark(cell)) is None:
-                raise _not_a_mark(table, cells)
+                raise _not_a_mark(table, name, cells)
             marks[cell] = meaning
         objects.append(table.grid.name_in(name))
         columns.extend(compress(positions, map(marks.__getitem__, cells)))
@@ -50,10 +52,14 @@ def parse(table: TableReader) -> Context:
     return assemble(table.grid.source, table.options, *names, (rows, np.asarray(columns)))
 
 
-def _not_a_mark(table: TableReader, cells: list[str]) -> InputError:
+def _not_a_mark(table: TableReader, name: str, cells: list[str]) -> InputError:
     column = list(map(mark, cells)).index(None)
     hint = "for a table of values, use --scale nominal (scale= in Python)"
-    if len(table.columns) == 1:
+    if is_gap(cells[column].strip()):
+        hint = f"to read it as no, use --missing {cells[column].strip()} (missing= in Python)"
+    elif TOTAL.fullmatch(name.strip()):
+        hint = "remove the row if it sums up the others"
+    elif len(table.columns) == 1:
         hint = f"for object-attribute pairs, use --layout pairs (layout= in Python); {hint}"
     cause = f"{table.place(column)} has {quoted(cells[column])}, which is neither yes nor no"
     return table.grid.error(table.lines[-1], f"{cause}; {hint}")
@@ -70,9 +76,7 @@ def _check_margins(table: TableReader, objects: list[str], spellings: set[str]) 
 
     if table.options.header is None and look_like_cells(table.columns):
         raise table.grid.error(
-            table.line,
-            "the first row looks like crosses, not names; use --header or --no-header "
-            "(header= in Python)",
+            table.line, f"the first row looks like crosses, not names; {HEADER_HINT}"
         )
     if table.options.object_names is None and objects and look_like_cells(objects):
         raise table.grid.error(

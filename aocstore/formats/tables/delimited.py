@@ -12,7 +12,8 @@ from aocstore.errors import InputError
 from aocstore.formats.io.blocks import Block, Utf8File, utf8_file
 from aocstore.formats.io.decoding import InputFile, located
 from aocstore.formats.read_options import ReadOptions
-from aocstore.formats.tables.reader import Grid, Rows, Section
+from aocstore.formats.tables.footers import Rows
+from aocstore.formats.tables.reader import Grid, Section
 from aocstore.formats.tables.two_columns import two_columns
 from aocstore.support import limits
 from aocstore.support.validation import quoted
@@ -96,9 +97,7 @@ class _Cells:
         try:
             for row in reader:
                 yield line, row
-                line = (
-                    block.first + reader.line_num
-                )  # A quoted cell may have spanned several lines.
+                line = block.first + reader.line_num  # A quoted cell may span several lines.
         except csv.Error as error:
             raise located(self._file.name, line, _explained(error)) from None
 
@@ -108,7 +107,10 @@ def _explained(error: csv.Error) -> str:
         return "a quote in this row is never closed; the file may be cut short"
     if "field limit" in str(error):
         return f"a cell is longer than {csv.field_size_limit():,} characters, or a quote is open"
-    return "a quoted cell in this row goes on after its closing quote; double the quotes inside it"
+    return (
+        "a quoted cell in this row goes on after its closing quote; double the quotes inside it, "
+        "or name what follows it with --separator"
+    )
 
 
 def _name_in(cell: str) -> str:

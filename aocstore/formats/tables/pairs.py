@@ -12,7 +12,8 @@ from aocstore.errors import InputError
 from aocstore.formats.assembly import NameList, assemble
 from aocstore.formats.rendering import spelled_rows
 from aocstore.formats.tables.delimited import cells_of
-from aocstore.formats.tables.reader import Rows, TableReader
+from aocstore.formats.tables.footers import Rows
+from aocstore.formats.tables.reader import HEADER_HINT, TableReader
 from aocstore.interop.name_blocks import NameBlock, joined_pairs
 from aocstore.support.validation import quoted
 
@@ -30,7 +31,19 @@ def parse(table: TableReader) -> Context:
     columns = (seconds, firsts) if is_reversed else (firsts, seconds)
     objects, attributes, crosses = joined_pairs(*columns)
     objects, attributes = _names(table, objects), _names(table, attributes)
-    return assemble(table.grid.source, table.options, objects, attributes, crosses, declared=())
+    context = assemble(table.grid.source, table.options, objects, attributes, crosses, declared=())
+    # A second file's byte-order mark stays in its first cell.
+    for corner in (table.corner, f"\ufeff{table.corner}") if table.corner else ():
+        owner, name = (corner, *table.columns)[:: -1 if is_reversed else 1]
+        if _has_pair(context, owner, name):
+            cause = "the header comes again further down, as in files that were joined; remove it"
+            raise table.grid.error(table.line, f"{cause} there")
+    return context
+
+
+def _has_pair(context: Context, owner: str, attribute: str) -> bool:
+    is_possible = attribute in context.attributes and owner in context.objects
+    return is_possible and attribute in context.intent([owner])
 
 
 def _columns(table: TableReader, rows: Rows) -> tuple[NameBlock, NameBlock]:
@@ -61,11 +74,8 @@ def _checked_header(table: TableReader) -> list[str]:
         raise table.grid.error(table.line, f"a list of pairs has 2 columns, but this has {width}")
     header = [name.lower().removesuffix("s") for name in (table.corner, *table.columns)]
     if table.options.header is None and header not in (_HEADER, _HEADER[::-1]):
-        raise table.grid.error(
-            table.line,
-            f"{quoted(table.corner)} and {quoted(table.columns[0])} may be a header or a pair; "
-            "use --header or --no-header (header= in Python)",
-        )
+        cause = f"{quoted(table.corner)} and {quoted(table.columns[0])} may be a header or a pair"
+        raise table.grid.error(table.line, f"{cause}; {HEADER_HINT}")
     return header
 
 
@@ -82,7 +92,8 @@ def lines(context: Context, separator: str) -> Iterator[str]:
                 "which is in no pair; write a cross table"
             )
     rows = spelled_rows(context._rows, cells_of(context.attributes, "attribute"))
-    yield f"object{separator}attribute\n"
+    # A pair must not read as the header again.
+    yield f"object{'s' * _has_pair(context, *_HEADER)}{separator}attribute\n"
     for name, row in zip(cells_of(context.objects, "object"), rows, strict=True):
         start = name + separator
         yield start + f"\n{start}".join(row) + "\n"

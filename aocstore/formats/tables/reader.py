@@ -4,6 +4,7 @@ import logging
 import re
 from array import array
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import chain, compress, count, islice, pairwise
 from typing import NamedTuple
 
@@ -11,22 +12,22 @@ from aocstore.errors import InputError
 from aocstore.formats.assembly import MERGE_HINT, NameList
 from aocstore.formats.io.decoding import located
 from aocstore.formats.read_options import ReadOptions
+from aocstore.formats.tables.footers import TOTAL, Rows, without_notes
 from aocstore.interop.name_blocks import NameBlock
 from aocstore.scales.cells import mark
 from aocstore.sets.names import RowNumbers
 from aocstore.support.validation import first_repeat, quoted
 
 NO_NAMES_HINT = "if the first column holds no names, use --no-object-names (object_names=False)"
+HEADER_HINT = "use --header or --no-header (header= in Python)"
 _SKIP_HINT = "if the table starts lower, use --skip LINES"
 _HEAD_ROWS = 30  # The title and the margins are judged from this many rows.
 _ROW_NUMBER = re.compile("0|[1-9][0-9]{0,8}")
-_TOTALS = ("total", "totals", "grand total", "sum")
+_SOURCE = re.compile(r"(source|note)s?: .*", re.IGNORECASE)
 
 _log = logging.getLogger(__name__)
 
 
-Rows = Iterator[tuple[int, list[str]]]
-"""For each row, the line on which it starts and its cells."""
 Section = Rows | tuple[NameBlock, NameBlock]
 """Some rows, one by one or as two columns. In columns, no cell of the first is blank."""
 
@@ -54,9 +55,11 @@ class _HeadRow(NamedTuple):
 
 
 class TableReader:
-    """Reads a table without its title, and without the empty rows and columns in and around it."""
+    """Reads a table without its title and notes, and without its empty rows and columns."""
 
     def __init__(self, grid: Grid, options: ReadOptions) -> None:
+        if options.layout == "cross":
+            grid = grid._replace(rows=without_notes(grid.rows, partial(self.skipped, "a note")))
         self.grid, self.options = grid, options
         self.has_names = options.object_names is not False
         self.lines = array("q")
@@ -118,7 +121,7 @@ class TableReader:
                 return head[at:]
             if not is_set_apart and self._names_one_column(row, head[at + 1 :]):
                 return head[at:]
-            self._warn(row.line, f"{quoted(text)} is taken as a title, and skipped")
+            self.skipped("a title", row.line, text)
         return head[-1:]
 
     def _names_one_column(self, row: _HeadRow, below: list[_HeadRow]) -> bool:
@@ -220,10 +223,14 @@ class TableReader:
         is_index = may_be_frame and is_unsaid and not self.corner
         if not self.has_names or (is_index and all(map(_ROW_NUMBER.fullmatch, objects))):
             objects = RowNumbers(objects)
-        if objects and objects[-1].lower().rstrip(":") in _TOTALS:
-            advice = "remove the row if it sums up the others"
+        if objects and (TOTAL.fullmatch(objects[-1]) or _SOURCE.fullmatch(objects[-1])):
+            advice = "remove the row if it is none"
             self._warn(self.lines[-1], f"{quoted(objects[-1])} is read as an object; {advice}")
         return NameList(objects, self.lines.__getitem__, f"{MERGE_HINT}; {NO_NAMES_HINT}")
+
+    def skipped(self, role: str, line: int, text: str) -> None:
+        """Warn that a row is left out."""
+        self._warn(line, f"{quoted(text)} is taken as {role}, and skipped")
 
     def _warn(self, line: int, text: str) -> None:
         _log.warning("%s:%d: %s", self.grid.source, line, text)

@@ -94,7 +94,7 @@ class _Workbook:
         else:
             cause = f"there is no sheet {quoted(wanted)}"
         raise InputError(
-            f"{self._archive.source}: {cause}; choose one with --context (context= in Python): "
+            f"{self._archive.source}: {cause}; choose one with --sheet (context= in Python): "
             + ", ".join(map(quoted, self._parts))
         )
 

@@ -80,7 +80,8 @@ class Values:
                 start = (1904, 1, 1) if self._from_1904 else (1899, 12, 30 + (number < 60))
                 moment = datetime(*start) + timedelta(milliseconds=round(number * _DAY))
                 return moment.time() if number < 1 else moment
-        return number
+        # A spreadsheet shows and compares 15 digits, so 0.1 + 0.2 is 0.3 there.
+        return number if number.is_integer() else float(f"{number:.15g}")
 
 
 def rich_text(string: Element) -> str | None:
