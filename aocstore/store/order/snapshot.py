@@ -1,7 +1,7 @@
 """Read the whole relation, or the whole order, into arrays."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from functools import partial
 from itertools import chain, compress
 from typing import Any, NamedTuple
@@ -59,6 +59,14 @@ class Relation(NamedTuple):
             attributes=list(compress(self.attributes, used.tolist())),
             attribute_keys=self.attribute_keys[used],
             declared=self.declared[used],
+        )
+
+    def without_objects(self, names: Container[str]) -> "Relation":
+        kept = np.flatnonzero([name not in names for name in self.objects])
+        return self._replace(
+            objects=[self.objects[position] for position in kept.tolist()],
+            concepts=self.concepts[kept],
+            rows=self.rows.take(kept),
         )
 
     def in_positions(self, sets: Family) -> Family:

@@ -150,15 +150,13 @@ def _load_by_batch(session: Session, changed: _ChangedObjects) -> None:
     rows = stored.in_positions(changed.rows)
     before = np.full(len(changed.names), -1, np.int64)
     before[list(changed.old)] = [old.concept for old in changed.old.values()]
+    if changed.old:
+        stored = stored.without_objects({changed.names[position] for position in changed.old})
     relation = stored._replace(objects=changed.names, rows=rows)
     if stored.objects:
-        replaced = {changed.names[position] for position in changed.old}
-        kept = np.flatnonzero([name not in replaced for name in stored.objects])
-        relation = stored._replace(
-            objects=[stored.objects[i] for i in kept.tolist()] + list(changed.names),
-            concepts=stored.concepts[kept],
-            rows=stored.rows.take(kept).joined(rows),
-        )
+        objects = [*stored.objects, *changed.names]
+        relation = stored._replace(objects=objects, rows=stored.rows.joined(rows))
+    del stored  # The build needs its memory.
     # The log will have only totals, so the journal can skip objects that keep their concept.
     known = len(journal.objects.keys() & changed.names) if journal.objects else 0
     is_large = len(changed.names) - known > SUMMARY_ABOVE

@@ -99,12 +99,12 @@ class Diff:
         self._key_at[self._order] = self.keys
         self.object_concepts = self._key_at[arrays.diagram.object_concepts]
 
-    def _blobs(self, sets: Family, part: slice) -> list[bytearray]:
-        starts, positions = sets.take(self._order[part])
-        return codec.family_to_blobs(Family(starts, self._attribute_keys[positions]))
+    def _blobs(self, sets: Family, positions: Integers) -> list[bytearray]:
+        starts, items = sets.take(positions)
+        return codec.family_to_blobs(Family(starts, self._attribute_keys[items]))
 
-    def _all_blobs(self, sets: Family) -> Iterator[bytes]:
-        parts = (self._blobs(sets, part) for part in spans(len(self._order)))
+    def _all_blobs(self, sets: Family, positions: Integers) -> Iterator[bytes]:
+        parts = (self._blobs(sets, positions[part]) for part in spans(len(positions)))
         return map(bytes, chain.from_iterable(parts))
 
     def _by_intent(self, has_bottom: bool) -> NDArray[np.int64]:
@@ -112,7 +112,8 @@ class Diff:
         keys = np.full(len(self._order), -1, np.int64)
         if self.stored:
             by_intent = {row[-1]: key for key, row in self.stored.items() if key > BOTTOM}
-            keys[:] = list(map(by_intent.get, self._all_blobs(self._intents), repeat(-1)))
+            intents = self._all_blobs(self._intents, self._order)
+            keys[:] = list(map(by_intent.get, intents, repeat(-1)))
         if has_bottom:
             keys[-1] = BOTTOM if BOTTOM in self.stored else -1
         return keys
@@ -121,23 +122,24 @@ class Diff:
         """Fill in the keys that no intent has claimed, where the labels are the same."""
         if not self.stored:
             return set()
-        objects = self._arrays.own_object_positions.take(self._order)
-        own_blobs = self._all_blobs(self._arrays.own_attribute_positions)
+        # The bottom has neither objects nor a stored intent, and its key is fixed.
+        is_bottom = self._intents.sizes()[self._order] + self._counts == 0
+        keyless = np.flatnonzero((keys < 0) & ~is_bottom)
+        positions, counts = self._order[keyless], self._counts[keyless]
+        objects = self._arrays.own_object_positions.take(positions)
+        own_blobs = self._all_blobs(self._arrays.own_attribute_positions, positions)
         unclaimed = self.stored.keys() - {BOTTOM, *keys.tolist()}
         by_labels = {
             (key if count else 0, count, own): key
             for key, *_, count, _, own, _ in map(self.stored.__getitem__, unclaimed)
         }
-        shared = np.zeros(len(keys), np.int64)  # The key at which all own objects were, or -1.
-        shared[self._counts > 0] = places[objects.firsts()]
+        shared = np.zeros(len(keyless), np.int64)  # The key at which all own objects were, or -1.
+        shared[counts > 0] = places[objects.firsts()]
         owners = objects.owners()
         shared[owners[places[objects.items] != shared[owners]]] = -1
-        labels = zip(shared.tolist(), self._counts.tolist(), own_blobs, strict=True)
-        found = np.fromiter(map(by_labels.get, labels, repeat(-1)), np.int64, len(keys))
-        is_bottom = self._intents.sizes()[self._order] + self._counts == 0  # Its key is fixed.
-        is_kept = (keys < 0) & (found >= 0) & ~is_bottom
-        keys[is_kept] = found[is_kept]
-        return set(found[is_kept].tolist())
+        labels = zip(shared.tolist(), counts.tolist(), own_blobs, strict=True)
+        keys[keyless] = found = list(map(by_labels.get, labels, repeat(-1)))
+        return {key for key in found if key >= 0}
 
     def _numbered(
         self, keys: NDArray[np.int64], next_key: int, has_bottom: bool
@@ -164,8 +166,8 @@ class Diff:
             (own.starts[positions + 1] - own.starts[positions]).tolist(),
             self._counts[part].tolist(),
             codec.family_to_json(self._parents.take(positions).renamed(self._key_at)),
-            self._blobs(own, part),
-            self._blobs(self._intents, part),
+            self._blobs(own, positions),
+            self._blobs(self._intents, positions),
         ]
 
     def differences(self) -> Iterator[tuple[ConceptRow | None, ConceptRow | None]]:
