@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Mapping
-from itertools import chain
+from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 from aocstore.directory import versions
@@ -151,8 +151,10 @@ def readings(text: str) -> list[tuple[str, str]]:
 
 def terms(names: Iterable[str], kind: str) -> list[str]:
     """Check the names of services or tags, and return them sorted and without repeats."""
-    given = checked(names, kind)
-    if given and len(longest := max(given, key=len)) > _LONGEST_TERM:
+    if not (given := listed(names, kind)):
+        return []
+    check_names(given, kind)
+    if len(longest := max(given, key=len)) > _LONGEST_TERM:
         raise InputError(
             f"the {kind} name {quoted(longest)} is longer than the limit of "
             f"{_LONGEST_TERM:,} characters"
@@ -169,18 +171,25 @@ def _services(provides: Iterable[str]) -> list[str]:
 
 
 def _requirements(requires: Iterable[Any], ecosystem: str | None) -> list[Requirement]:
-    given = listed(requires, "required")
-    choices = [[one] if isinstance(one, str) else listed(one, "required") for one in given]
-    if not all(choices):
-        raise InputError("a requirement needs at least one name, not an empty list")
-    check_names(everything := [*chain.from_iterable(choices)], "required")
-    for _, constraint in map(split, everything):
-        if constraint:
-            versions.rule(constraint, ecosystem)
+    options: list[str] = []
     distinct: dict[str | frozenset[str], Requirement] = {}
-    for names in choices:
-        if len(names) > 1 and len(options := frozenset(names)) > 1:
-            distinct.setdefault(options, [*dict.fromkeys(names)])
+    for given in listed(requires, "required"):
+        if isinstance(given, str):
+            options.append(given)
+            distinct[given] = given
+        elif names := [*dict.fromkeys(checked(given, "required"))]:
+            options += names
+            key, need = (frozenset(names), names) if len(names) > 1 else (names[0], names[0])
+            distinct.setdefault(key, need)
         else:
-            distinct[names[0]] = names[0]
+            raise InputError("a requirement needs at least one name, not an empty list")
+    check_names(options, "required")
+    for option in options:
+        _check_constraint(option, ecosystem)
     return list(distinct.values())
+
+
+@lru_cache(maxsize=2**12)  # Many components have the same requirements.
+def _check_constraint(option: str, ecosystem: str | None) -> None:
+    if constraint := split(option)[1]:
+        versions.rule(constraint, ecosystem)

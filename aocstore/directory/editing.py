@@ -107,7 +107,10 @@ def _replace(store: Store, db: sa.Connection, before: list[Entry], after: list[E
 
 def _differs(entry: Entry, other: Entry | None) -> bool:
     # Python takes 1, 1.0 and True to be equal, which JSON does not.
-    return not other or entry != other or repr(entry.component.data) != repr(other.component.data)
+    if not other or entry != other:
+        return True
+    data = entry.component.data
+    return data is not None and repr(data) != repr(other.component.data)
 
 
 def write(

@@ -1,8 +1,10 @@
 """Writes the rows that index components, and with them which component meets which need."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache
+from itertools import chain, count
 from typing import Any
 
 import orjson
@@ -10,7 +12,7 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import sqlite
 
 from aocstore.directory import storage, versions
-from aocstore.directory.component import alternatives, readings, split
+from aocstore.directory.component import readings, split
 from aocstore.directory.schema import component, need, provision, requirement, supply
 from aocstore.directory.storage import GIVEN, MANUAL, Entry, encoded, run
 from aocstore.directory.versions import DEBIAN, PIN, PYPI, with_ecosystem
@@ -43,6 +45,7 @@ _writes = {table: table.insert() for table in (provision, need, requirement, sup
 _writes[component] = _upsert.on_conflict_do_update(["key"], set_=_changes)
 # Once compiled, these take rows as tuples, in half the time that dictionaries take.
 _WRITES = {table: str(one.compile(dialect=sqlite.dialect())) for table, one in _writes.items()}
+_ROW, _ROWS_AT_ONCE = re.compile(r"\(\?[?, ]*\)"), 128
 
 
 def delete(db: sa.Connection, keys: Iterable[int]) -> None:
@@ -70,36 +73,53 @@ def index(db: sa.Connection, entries: Sequence[Entry], services: Sequence[list[s
     _write(db, component, rows)
     _write(db, provision, provisions)
     offers, holders = _offers(entries, services), _holders(entries)
-    stored_needs = db.execute(_NEEDS, {"given": encoded(offers), "held": encoded(holders)}).all()
-    supplies = [*_supplies(stored_needs, offers)]
-    keys = {tuple(row[1:]): row[0] for row in stored_needs}
-    if new := sorted(holders.keys() - keys.keys()):
-        added = [(key, *one) for key, one in enumerate(new, last_need + 1)]
-        keys.update((row[1:], row[0]) for row in added)
-        _write(db, need, added)
+    wanted = {"given": encoded(offers), "held": encoded(holders)} if last_need else None
+    needs: list[Sequence[Any]] = list(db.execute(_NEEDS, wanted).all()) if wanted else []
+    keys = {tuple(row[1:]): row[0] for row in needs}
+    new = sorted(holders.keys() - keys.keys())
+    keys.update(zip(new, count(last_need + 1)))
+    added = [(keys[one], *one) for one in new]
+    supplies = list(_supplies(needs + added, offers))
+    if new and last:
         asked = {name for one in new for name, _ in readings(one[0])}
-        supplies += _supplies(added, _offers(*storage.offering(db, asked)))
-    held = [(keys[one], *holder) for one, group in holders.items() for holder in group]
-    _write(db, requirement, sorted(held))
+        earlier = _supplies(added, _offers(*storage.offering(db, asked, last)))
+        supplies = sorted({*supplies, *earlier})
+    _write(db, need, added)
+    held = sorted((keys[one], group) for one, group in holders.items())
+    _write(db, requirement, [(key, *holder) for key, group in held for holder in group])
     _write(db, supply, supplies)
     return [entry.key for entry in entries]
 
 
 def _write(db: sa.Connection, table: sa.Table, rows: list[Any]) -> None:
-    if rows:
-        db.exec_driver_sql(_WRITES[table], rows)
+    """Put many rows in each statement, which is up to four times as fast."""
+    if whole := len(rows) - len(rows) % _ROWS_AT_ONCE:
+        many = _ROW.sub(lambda row: ",".join([row[0]] * _ROWS_AT_ONCE), _WRITES[table])
+        starts = range(0, whole, _ROWS_AT_ONCE)
+        db.exec_driver_sql(many, [tuple(chain(*rows[at : at + _ROWS_AT_ONCE])) for at in starts])
+    if rest := rows[whole:]:
+        db.exec_driver_sql(_WRITES[table], rest)
 
 
 def _holders(entries: Sequence[Entry]) -> dict[Need, list[tuple[int, int]]]:
     """Map each need to the clauses and keys of those that have it."""
-    holders = defaultdict(list)
+    scopes: dict[tuple[str, str | None, str | None], dict[str, list[tuple[int, int]]]]
+    scopes = defaultdict(lambda: defaultdict(list))
     for key, _, source, one in entries:
-        scope = _scope(source, one.ecosystem, one.architecture)
+        asker = source, one.ecosystem, one.architecture
+        options, alone = scopes[asker if one.ecosystem else ("", None, None)], (0, key)
         for place, clause in enumerate(one.requires, 1):
-            holder = 0 if isinstance(clause, str) else place, key
-            for option in alternatives(clause):
-                name = required_name(option, one.ecosystem)
-                holders[name, option[len(name) :], scope].append(holder)
+            if isinstance(clause, str):
+                options[clause].append(alone)
+            else:
+                for option in clause:
+                    options[option].append((place, key))
+    holders = {}
+    for asker, options in scopes.items():
+        scope = orjson.dumps(asker).decode() if asker[1] else ""
+        for option, group in options.items():
+            name = required_name(option, asker[1])
+            holders[name, option[len(name) :], scope] = group
     return holders
 
 
@@ -109,16 +129,13 @@ def required_name(option: str, ecosystem: str | None) -> str:
     return name.partition(":")[0] if ecosystem == DEBIAN else name
 
 
-@lru_cache
-def _scope(source: str, ecosystem: str | None, architecture: str | None) -> str:
-    return orjson.dumps([source, ecosystem, architecture]).decode() if ecosystem else ""
-
-
 def _offers(entries: Sequence[Entry], services: Sequence[list[str]]) -> dict[str, list[_Offer]]:
     offers = defaultdict(list)
     for entry, closure in zip(entries, services, strict=True):
         one = entry.component
         offers[one.name].append((entry, one.version, True))
+        if not closure:
+            continue
         stated = [pair for pair in map(split, one.provides) if pair[1]]
         for name, constraint in stated:
             offers[name].append((entry, constraint.removeprefix("= "), False))

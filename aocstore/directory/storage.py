@@ -37,7 +37,7 @@ _SUPPLIERS = sa.union_all(_PROVIDERS, *_BEARERS)
 _services = sa.select(sa.func.json_group_array(provision.c.service))
 _OFFERING = _ENTRIES.add_columns(
     _services.where(provision.c.component == _key).scalar_subquery()
-).where(_key.in_(sa.select(_SUPPLIERS.subquery().c.component)))
+).where(_key.in_(sa.select(_SUPPLIERS.subquery().c.component)), _key <= sa.bindparam("last"))
 _reached = GIVEN.cte(recursive=True)
 _reached = _reached.union(sa.select(subtype.c.sup).where(subtype.c.sub == _reached.c.value))
 _SUBTYPES_ABOVE = sa.select(subtype).where(subtype.c.sub.in_(_reached.select()))
@@ -97,9 +97,11 @@ def by_name(db: sa.Connection, names: Iterable[str]) -> list[Entry]:
     return _entries(run(db, _BY_NAME, names).all())
 
 
-def offering(db: sa.Connection, names: Iterable[str]) -> tuple[list[Entry], list[list[str]]]:
-    """Return the components that have or provide these names, and the stored services of each."""
-    rows = run(db, _OFFERING, names).all()
+def offering(
+    db: sa.Connection, names: Iterable[str], last: int
+) -> tuple[list[Entry], list[list[str]]]:
+    """Return the components up to the key `last` that supply these names, and their services."""
+    rows = db.execute(_OFFERING, {"given": encoded(names), "last": last}).all()
     return _entries(row[:-1] for row in rows), [orjson.loads(row[-1]) for row in rows]
 
 

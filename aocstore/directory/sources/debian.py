@@ -9,7 +9,7 @@ from itertools import chain
 
 from debian.deb822 import PkgRelation
 
-from aocstore.directory.component import Component
+from aocstore.directory.component import Component, Requirement, alternatives
 from aocstore.directory.versions import DEBIAN, debian_version
 from aocstore.errors import InputError
 from aocstore.formats.io.decoding import Text, located
@@ -21,7 +21,7 @@ _TAG = re.compile(r"([^\s,{}]+)(?:\{([^{}]*)\})?")  # role::program, or works-wi
 _LONGEST_STEM = 100  # It is repeated for each word in the braces.
 _ABSENT = ("not-installed", "config-files")
 
-# The library only warns of a relation that it cannot read, which `_names` then refuses.
+# The library only warns of a relation that it cannot read, which `_requirement` then refuses.
 logging.getLogger("debian.deb822").addHandler(logging.NullHandler())
 
 
@@ -32,7 +32,7 @@ def components(text: Text) -> list[Component]:
     """
     packages = []
     for line, fields in _paragraphs(text):
-        if not fields.get("status", "").rstrip().endswith(_ABSENT):
+        if not fields.get("status", "").endswith(_ABSENT):
             try:
                 packages.append(_component(fields))
             except ValueError as error:
@@ -57,17 +57,17 @@ def _paragraphs(text: Text) -> Iterator[tuple[int, dict[str, str]]]:
     first, field = 0, ""
     for number, line in enumerate(chain(text.lines, [""]), text.first):
         start, colon, value = line.partition(":")
-        if colon and _FIELD.fullmatch(start) and start[0] != "#":
-            field = start.lower()
+        if colon and (name := _field_name(start)):
+            field = name
             if not fields:
                 first = number
             elif field in fields:
                 raise located(text.source, number, f"the field {start[:120]} is given twice")
-            fields[field] = value
+            fields[field] = value.strip()
         elif not line or line.isspace():
             if fields:
                 for field, lines in continued.items():
-                    fields[field] = "\n".join([fields[field], *lines])
+                    fields[field] = "\n".join([fields[field], *lines]).strip()
                 yield first, fields
                 fields, continued = {}, {}
         elif fields and line[0] in " \t":
@@ -77,47 +77,59 @@ def _paragraphs(text: Text) -> Iterator[tuple[int, dict[str, str]]]:
             raise located(text.source, number, cause)
 
 
-def _component(fields: Mapping[str, str]) -> Component:
-    def relations(field: str) -> list[list[str]]:
-        text = fields.get(field.lower(), "").strip().removesuffix(",")
-        return [_names(relation, field) for relation in text.split(",")] if text else []
+@lru_cache
+def _field_name(text: str) -> str | None:
+    return text.lower() if _FIELD.fullmatch(text) and text[0] != "#" else None
 
+
+def _component(fields: Mapping[str, str]) -> Component:
     if "package" not in fields:
         raise InputError("the paragraph has no field Package")
-    tags = _TAG.findall(fields.get("tag", ""))
-    if any(len(start) > _LONGEST_STEM for start, ends in tags if ends):
-        raise InputError(f"a tag has more than {_LONGEST_STEM} characters before its braces")
-    version, architecture, multi_arch, essential = (
-        fields.get(field, "").strip() or None
-        for field in ("version", "architecture", "multi-arch", "essential")
-    )
-    if version:
+    field = fields.get
+    if version := field("version"):
         debian_version(version)  # This refuses a malformed one.
     return Component.of(
-        fields["package"].strip(),
-        [*chain(*relations("Provides"))],
-        relations("Pre-Depends") + relations("Depends"),
-        [start + end.strip() for start, ends in tags for end in ends.split(",")],
-        version,
+        fields["package"],
+        [name for one in _relations(fields, "Provides") for name in alternatives(one)],
+        _relations(fields, "Pre-Depends") + _relations(fields, "Depends"),
+        _tags(field("tag", "")),
+        version or None,
         ecosystem=DEBIAN,
-        architecture=architecture,
-        multi_arch=multi_arch,
-        essential=essential == "yes",
+        architecture=field("architecture") or None,
+        multi_arch=field("multi-arch") or None,
+        essential=field("essential") == "yes",
     )
+
+
+@lru_cache(maxsize=2**12)
+def _tags(text: str) -> list[str]:
+    tags = _TAG.findall(text)
+    if any(len(start) > _LONGEST_STEM for start, ends in tags if ends):
+        raise InputError(f"a tag has more than {_LONGEST_STEM} characters before its braces")
+    return [start + end.strip() for start, ends in tags for end in ends.split(",")]
+
+
+def _relations(fields: Mapping[str, str], field: str) -> list[Requirement]:
+    if not (text := fields.get(field.lower(), "").removesuffix(",")):
+        return []
+    try:
+        return list(map(_requirement, f" {text}".split(",")))
+    except InputError as error:
+        raise InputError(f"{field} has {error}") from None
 
 
 @lru_cache(maxsize=2**16)  # Many packages have the same relations.
-def _names(relation: str, field: str) -> list[str]:
+def _requirement(relation: str) -> Requirement:
     """Write each alternative in one way, as in `libc6:any (>= 2.34)`."""
     names = []
     # The library's patterns take quadratic time over a run of blanks.
     for option in PkgRelation.parse_relations(" ".join(relation.split()))[0]:
         if not _NAME.fullmatch(name := option["name"]):
-            raise InputError(f"{field} has the malformed relation {quoted(name)}")
+            raise InputError(f"the malformed relation {quoted(name)}")
         if option["archqual"] not in (None, "native"):
             name += f":{option['archqual']}"
         names.append(f"{name} ({' '.join(option['version'])})" if option["version"] else name)
-    return names
+    return names if len(names) > 1 else names[0]
 
 
 def _merged(copies: list[Component]) -> Component:

@@ -8,6 +8,7 @@ import click
 from aocstore.cli import options, output, stores
 from aocstore.cli.commands.directory import shared
 from aocstore.errors import InputError
+from aocstore.support.gc_pause import no_collections
 
 
 @click.command("import")
@@ -18,6 +19,7 @@ from aocstore.errors import InputError
 @click.option("--drop-missing", is_flag=True, help="Unregister what the source no longer has.")
 @options.encoding
 @options.as_json
+@no_collections()
 def import_(
     path: str,
     files: Sequence[str],
