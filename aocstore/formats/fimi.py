@@ -12,6 +12,7 @@ from aocstore.formats.assembly import Mentions, assemble, numbered
 from aocstore.formats.io.blocks import Block, utf8_file
 from aocstore.formats.io.decoding import InputFile
 from aocstore.formats.read_options import ReadOptions
+from aocstore.formats.tables.cell_names import name_in
 from aocstore.interop.name_blocks import NameBlock, as_numpy, column_block, joined_rows
 from aocstore.support import limits
 from aocstore.support.validation import quoted
@@ -53,7 +54,7 @@ def _baskets(source: InputFile, options: ReadOptions, separator: str) -> NameBlo
     rows, is_separated = Mentions(), bool(options.separator)
     with delimited.grid(source, options, separator) as grid:
         for line, cells in grid.rows:
-            rows.add_row(line, filter(None, map(grid.name_in, cells)))
+            rows.add_row(line, filter(None, map(name_in, cells)))
             is_separated |= len(cells) > 1
     return rows.block() if is_separated else None
 

@@ -20,7 +20,15 @@ from aocstore.formats.read_options import ReadOptions, unused
 from aocstore.formats.tables import valued
 from aocstore.formats.tables.reader import NO_NAMES_HINT
 from aocstore.interop import arrow_reading
-from aocstore.interop.arrow_columns import Layout, NameColumn, is_list, layout_of, plain
+from aocstore.interop.arrow_columns import (
+    Layout,
+    NameColumn,
+    is_list,
+    layout_of,
+    noted_index,
+    plain,
+    with_numbers,
+)
 from aocstore.interop.arrow_writing import to_batches
 from aocstore.interop.name_blocks import as_numpy
 from aocstore.interop.name_lists import NameList, Origin
@@ -97,11 +105,15 @@ class _Parts:
     def __init__(self, name: str, files: dict[str, Path | IO[bytes]], folder: Path) -> None:
         self._name, self._files = name, files
         self._partitions: dict[str, dict[str, Any]] = {}
+        self._indexes: dict[str, tuple[str, range]] = {}
         self._footers, schemas = [], {}
         for label, file in files.items():
             with _refusing_damage(label), parquet.ParquetFile(file) as part:
                 self._footers.append(part.metadata)
                 schema = part.schema_arrow
+                if (index := noted_index(schema)) and len(index[1]) == part.metadata.num_rows:
+                    self._indexes[label] = index
+                    schema = schema.append(pa.field(index[0], pa.int64()))
             named = _partition(file.relative_to(folder)) if isinstance(file, Path) else {}
             self._partitions[label] = {key: named[key] for key in named if key not in schema.names}
             for key in self._partitions[label]:
@@ -129,10 +141,14 @@ class _Parts:
         for label, file in self._files.items():
             with _refusing_damage(label), parquet.ParquetFile(file, **_READING) as part:
                 partition = self._partitions[label]
-                stored = [name for name in columns if name not in partition]
+                index, numbers = self._indexes.get(label, (None, range(0)))
+                stored = [name for name in columns if name not in partition and name != index]
                 for batch in part.iter_batches(size, columns=stored, use_threads=False):
                     for name, value in partition.items():
                         batch = batch.append_column(name, pa.repeat(value, len(batch)))
+                    if index is not None:
+                        batch = with_numbers(batch, index, numbers[: len(batch)])
+                        numbers = numbers[len(batch) :]
                     batch = batch.select(columns)
                     values += sum(len(some.values) for some in batch.columns if is_list(some.type))
                     self._check_count(values, most_values)

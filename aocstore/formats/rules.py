@@ -13,7 +13,7 @@ from aocstore.formats import format_of
 from aocstore.formats.io.decoding import FilePath
 from aocstore.formats.io.saving import STANDARD_OUTPUT, save
 from aocstore.formats.rendering import json_string
-from aocstore.formats.tables.delimited import cells_of
+from aocstore.formats.tables.cell_names import cells_of
 from aocstore.support.validation import check_choice, check_path, quoted
 
 _FORMATS = ("jsonl", "csv")

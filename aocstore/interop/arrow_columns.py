@@ -111,6 +111,8 @@ def _in_order(schema: Any) -> list[str]:
     """Put the index of a pandas frame first. Drop one that has only the numbers of the rows."""
     names, index = schema.names, []
     match schema.pandas_metadata:
+        case {"index_columns": [{"name": name}]} if name in names:
+            index = [name]
         case {"index_columns": [*noted]}:
             index = [name for name in noted if name in names]
     rest = [name for name in names if name not in index]
@@ -118,6 +120,23 @@ def _in_order(schema: Any) -> list[str]:
     if is_unnamed and rest and schema.field(rest[0]).type != pa.bool_():
         return rest
     return index + rest
+
+
+def noted_index(schema: Any) -> tuple[str, range] | None:
+    """Return a frame's named index of evenly spaced numbers, which pandas saves as a mere note."""
+    match schema.pandas_metadata:
+        case {
+            "index_columns": [
+                {"name": str(name), "start": int(start), "stop": int(stop), "step": int(step)}
+            ]
+        } if name not in schema.names:
+            return name, range(start, stop, step)
+    return None
+
+
+def with_numbers(table: Any, name: str, numbers: range) -> Any:
+    """Add a column of numbers to a table or a batch."""
+    return table.append_column(name, pa.array(numbers, pa.int64()))
 
 
 def plain(values: Any) -> Any:

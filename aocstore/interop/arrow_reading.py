@@ -15,7 +15,9 @@ from aocstore.interop.arrow_columns import (
     NameColumn,
     is_list,
     layout_of,
+    noted_index,
     plain,
+    with_numbers,
 )
 from aocstore.interop.name_blocks import (
     THREADS,
@@ -58,7 +60,7 @@ def from_arrow(table: Any, objects: str | None, attributes: str | None, duplicat
         raise InputError(f"expected an Arrow table or stream, not {type(table).__name__}")
     origin = Origin("the table", merges=duplicates == "merge", has_lines=False)
     try:
-        with pa.RecordBatchReader.from_stream(table) as batches:
+        with _with_index(pa.RecordBatchReader.from_stream(table)) as batches:
             layout = layout_of(batches.schema, origin, objects, attributes)
             if layout.attributes is None:
                 return cross_table(batches.read_all(), layout, origin), {}
@@ -67,6 +69,14 @@ def from_arrow(table: Any, objects: str | None, attributes: str | None, duplicat
         raise
     except (pa.ArrowException, OSError, OverflowError, ValueError) as error:
         raise InputError(f"the table cannot be read: {first_line(error)}") from None
+
+
+def _with_index(batches: Any) -> Any:
+    if not (index := noted_index(batches.schema)):
+        return batches
+    table = batches.read_all()
+    # The note outlives a filter, and then says nothing about the rows.
+    return (with_numbers(table, *index) if len(index[1]) == len(table) else table).to_reader()
 
 
 def first_line(error: Exception) -> str:

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
-from datetime import UTC, datetime, time, timedelta
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from functools import lru_cache
 from numbers import Real
+
+import orjson
 
 from aocstore.errors import InputError
 from aocstore.support.validation import quoted
@@ -26,6 +29,7 @@ _ISO_DATE = re.compile(
 )
 _OTHER_DATE = re.compile(r"\d{1,4}([-/. ])(\d\d?|[A-Za-z]{3,9})\1\d{1,4}\b.*")
 _ITEM = re.compile(r'[^\S\n]*(?:"((?:[^"]|"")*)"\s*(?![^,;\n])|([^,;\n]+))')
+_LITERAL = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|([^,\s][^,]*)""")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SWAP_MARKS = str.maketrans(",.", ".,")
 _DECIMAL_HINT = "name the decimal mark with --decimal , or --decimal . (decimal= in Python)"
@@ -74,8 +78,8 @@ def text_of(value: object) -> str:
         return ""
     if isinstance(value, Real | Decimal) and not isinstance(value, bool):
         return _number_text(value)
-    if isinstance(value, datetime) and value == value and value.timetz() == time():
-        return str(value.date())
+    if isinstance(value, datetime) and value == value:
+        return str(value).removesuffix(" 00:00:00")
     if isinstance(value, Collection):
         return _list_text(value)
     return "" if str(value) in ("<NA>", "NaT") else str(value)
@@ -107,9 +111,9 @@ def spelled(value: str, decimal: str | None) -> str:
 
 
 def listed(items: Iterable[str]) -> str:
-    """Write a list as one cell. An item with a separator in it gets quotation marks."""
+    """Write a list as one cell. An item with a separator or a bracket gets quotation marks."""
     return ", ".join(
-        '"{}"'.format(item.replace('"', '""')) if re.search(r'[,;\n"]', item) else item
+        '"{}"'.format(item.replace('"', '""')) if re.search(r'[,;\n"[]', item) else item
         for item in items
     )
 
@@ -120,8 +124,21 @@ def items(cell: str) -> list[str]:
     >>> items('Linux, Windows;"C, C++"')
     ['Linux', 'Windows', 'C, C++']
     """
-    found = (inner.replace('""', '"') or bare for inner, bare in _ITEM.findall(cell))
+    found = _in_brackets(cell) if cell.startswith("[") and cell.endswith("]") else None
+    if found is None:
+        found = [inner.replace('""', '"') or bare for inner, bare in _ITEM.findall(cell)]
     return list(filter(None, map(str.strip, found)))
+
+
+def _in_brackets(cell: str) -> list[str] | None:
+    """Split a list as pandas or DuckDB saves it, or as JSON. Return None if it is not one list."""
+    if cell.startswith('["'):
+        with suppress(ValueError):
+            return list(map(text_of, orjson.loads(cell)))
+    found = _LITERAL.findall(cell[1:-1])
+    if any("]" in bare for *_, bare in found):
+        return None
+    return [re.sub(r"""\\([\\'"])""", r"\1", one + two) or bare for one, two, bare in found]
 
 
 def looks_numeric(value: str) -> bool:

@@ -318,3 +318,16 @@ def test_the_size_that_a_damaged_page_claims_is_not_allocated(tmp_path, unread):
         "except aocstore.InputError: print(pyarrow.default_memory_pool().max_memory())"
     )
     assert int(subprocess.check_output([sys.executable, "-c", code, path])) < 2**24
+
+
+@pytest.mark.parametrize("ids", [range(5, 8), range(9, 0, -3)])
+@pytest.mark.parametrize("cells", [[1, 0, 1], [["a"], [], ["a"]]])
+def test_an_index_that_pandas_only_notes_names_the_objects(tmp_path, ids, cells):
+    pandas = pytest.importorskip("pandas")
+    frame = pandas.DataFrame({"a": cells}, pandas.RangeIndex(ids, name="id"))
+    (folder := tmp_path / "a.parquet").mkdir()
+    frame[:2].to_parquet(folder / "1.parquet", row_group_size=1)
+    frame[2:].to_parquet(folder / "2.parquet")
+    for context in aocstore.read(folder), aocstore.Context.from_arrow(frame):
+        assert context.objects == tuple(map(str, ids))
+        assert context.extent(["a"]) == {str(ids[0]), str(ids[2])}

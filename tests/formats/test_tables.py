@@ -257,6 +257,15 @@ def test_no_cell_is_a_formula(tmp_path):
     assert cells == [["", "'@a", "'+b", "'-c"], ["'=1+1", "X", "X", "X"]]
 
 
+@pytest.mark.parametrize("name", ["a;=1", "a\n+1", 'a;"=1', "a;'@b;-c"])
+def test_nor_is_one_where_semicolons_are_expected(tmp_path, name):
+    context, path = Context({name: [name, "b"]}), tmp_path / "a.pairs.csv"
+    aocstore.write(context, path)
+    rows = csv.reader(path.read_text().splitlines(keepends=True), delimiter=";")
+    assert not any(cell.lstrip('"').startswith(tuple("=+-@")) for row in rows for cell in row)
+    assert aocstore.read(path) == context
+
+
 def test_a_refused_context_leaves_the_old_file_and_prints_nothing(tmp_path, capfd):
     (tmp_path / "a.csv").write_text("old")
     for target in (tmp_path / "a.csv", "-"):

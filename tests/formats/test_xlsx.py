@@ -53,6 +53,11 @@ def test_a_calculated_number_is_what_the_sheet_shows(read):
     assert read(book, scale="ordinal").attributes == ("kg<=8.9", f"kg<={2**50}")
 
 
+def test_an_export_that_is_saved_as_a_workbook_keeps_its_names(read):
+    context = read(workbook([[None, "'@a"], ["'-1", "X"]]))
+    assert (context.objects, context.attributes) == (("-1",), ("@a",))
+
+
 def test_stored_numbers_are_never_ambiguous(read):
     book = workbook([["name", "kg"], ["g", 1.234], ["h", 2], ["k", "1,5"]])
     assert read(book, scale="ordinal", decimal=",").attributes == ("kg<=1,234", "kg<=1,5", "kg<=2")

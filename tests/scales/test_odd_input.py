@@ -148,3 +148,27 @@ def test_options_name_a_numbered_column_as_the_table_does():
 def test_the_options_of_scales_load_without_numpy():
     check = "import sys, aocstore.scales.choice; sys.exit('numpy' in sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)
+
+
+@pytest.mark.parametrize(
+    ("cell", "items"),
+    [
+        (str(["a, b", "it's", "'\"", "[c]"]), ["a, b", "it's", "'\"", "[c]"]),
+        ("['a' 'b']", ["a", "b"]),
+        ("[whole milk, 7]", ["whole milk", "7"]),
+        ('["caf\\u00e9", null]', ["café"]),
+        ("[]", []),
+        ("[a], [b]", ["[a]", "[b]"]),
+        (["[a]"], ["[a]"]),
+    ],
+)
+def test_a_list_may_be_saved_in_brackets(cell, items):
+    context = aocstore.scale({"g": {"c": cell}}, "list")
+    assert context.attributes == tuple(f"c={item}" for item in items)
+
+
+def test_midnight_keeps_its_zone():
+    pandas = pytest.importorskip("pandas")
+    times = pandas.date_range("2024-01-02", periods=2, freq="h", tz="Europe/Paris")
+    context = aocstore.scale(pandas.DataFrame({"t": times}), "ordinal")
+    assert context.attributes == ("t<=2024-01-02 00:00:00+01:00", "t<=2024-01-02 01:00:00+01:00")

@@ -13,6 +13,7 @@ from aocstore.formats.io.decoding import InputFile
 from aocstore.formats.read_options import ReadOptions
 from aocstore.formats.relational.ends import Ends
 from aocstore.formats.tables import context_of, delimited
+from aocstore.formats.tables.cell_names import name_in
 from aocstore.formats.tables.footers import Rows
 from aocstore.formats.tables.reader import Grid
 from aocstore.scales.cells import mark
@@ -193,7 +194,7 @@ def _narrow_rows(
                 _skip(file, [_Row(line, "".join(cells).strip(), "")], "title")
             return _pairs(file, list(_chosen_cells(grid, rows, *columns)), options)
         if "pairs" not in format and (is_wide or has_no_objects):
-            return context_of(Grid(grid.source, rows, grid.name_in), options)
+            return context_of(Grid(grid.source, rows), options)
         return list(_two_cells(grid, rows, left))
 
 
@@ -211,11 +212,10 @@ def _chosen_cells(grid: Grid, rows: Rows, first: int, second: int) -> Iterator[_
     for line, cells in rows:
         if len(cells) <= max(first, second) or "".join(cells[len(header) :]).strip():
             raise grid.error(line, f"the row does not have the {len(header)} columns of line {top}")
-        yield _Row(line, grid.name_in(cells[first]), grid.name_in(cells[second]))
+        yield _Row(line, name_in(cells[first]), name_in(cells[second]))
 
 
 def _two_cells(grid: Grid, rows: Rows, left: int) -> Iterator[_Row]:
-    name_in = grid.name_in
     for line, cells in rows:
         if left or len(cells) != 2:
             if "".join(cells[:left] + cells[left + 2 :]).strip():

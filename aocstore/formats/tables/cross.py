@@ -9,7 +9,7 @@ import numpy as np
 from aocstore.context import Context
 from aocstore.errors import InputError
 from aocstore.formats.assembly import MERGE_HINT, NameList, assemble
-from aocstore.formats.tables.delimited import cells_of
+from aocstore.formats.tables.cell_names import cells_of, name_in
 from aocstore.formats.tables.footers import TOTAL
 from aocstore.formats.tables.reader import HEADER_HINT, NO_NAMES_HINT, TableReader
 from aocstore.scales.cells import mark
@@ -28,7 +28,7 @@ def parse(table: TableReader) -> Context:
             if (meaning := mark(cell)) is None:
                 raise _not_a_mark(table, name, cells)
             marks[cell] = meaning
-        objects.append(table.grid.name_in(name))
+        objects.append(name_in(name))
         columns.extend(compress(positions, map(marks.__getitem__, cells)))
         starts.append(len(columns))
         last_column_is_used = last_column_is_used or any(map(str.strip, cells[-1:]))

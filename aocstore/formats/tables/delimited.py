@@ -1,14 +1,13 @@
-"""Reads and writes the cells of CSV and TSV files, with the quoting of RFC 4180."""
+"""Reads the cells of CSV and TSV files, with the quoting of RFC 4180."""
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from io import StringIO, TextIOWrapper
 from itertools import chain, islice
 
-from aocstore.errors import InputError
 from aocstore.formats.io.blocks import Block, Utf8File, utf8_file
 from aocstore.formats.io.decoding import InputFile, located
 from aocstore.formats.read_options import ReadOptions
@@ -16,7 +15,6 @@ from aocstore.formats.tables.footers import Rows
 from aocstore.formats.tables.reader import Grid, Section
 from aocstore.formats.tables.two_columns import two_columns
 from aocstore.support import limits
-from aocstore.support.validation import quoted
 
 _SEPARATORS = ",;\t"
 _SAMPLE_SIZE = 2**14  # characters
@@ -25,10 +23,6 @@ _HEAD_SIZE = 2**14  # The block that has the header is read row by row, so it is
 _ANNOUNCED = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*[\r\n]*', re.IGNORECASE)
 _FIRST_SEPARATOR = re.compile(r'(?:""|object)?([,;\t])|object[\r\n]')
 _LONG_TEXT = re.compile(r"""([^,;\t\r\n"']{30})[^,;\t\r\n"']+""")
-_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
-# A name that a spreadsheet would run as a formula is written with an apostrophe before it. If the
-# name has apostrophes there already, it gets one more, so reading can always take one away.
-_FORMULA = re.compile(r"'*[-=+@]")
 
 
 @contextmanager
@@ -47,7 +41,7 @@ def grid(source: InputFile, options: ReadOptions, usual_separator: str) -> Itera
         separator = options.separator or (announced and announced[1])
         separator = separator or _separator(sample, usual_separator)
         cells = _Cells(file, file.blocks(offset, skipped + 1, _HEAD_SIZE), separator)
-        yield Grid(source.name, cells.rows(), _name_in, cells.sections)
+        yield Grid(source.name, cells.rows(), cells.sections)
 
 
 def _separator(sample: str, usual: str) -> str:
@@ -111,22 +105,3 @@ def _explained(error: csv.Error) -> str:
         "a quoted cell in this row goes on after its closing quote; double the quotes inside it, "
         "or name what follows it with --separator"
     )
-
-
-def _name_in(cell: str) -> str:
-    name = cell.strip()
-    return name[1:] if name[:1] == "'" and _FORMULA.match(name) else name
-
-
-def cells_of(names: Sequence[str], kind: str) -> list[str]:
-    """Write names as cells that read back exactly, and that no spreadsheet takes for formulas."""
-    cells = []
-    for name in names:
-        if name != name.strip():
-            raise InputError(
-                f"a table cannot hold the {kind} name {quoted(name)}, as the blanks around a "
-                "cell are trimmed; write JSON"
-            )
-        cell = f"'{name}" if _FORMULA.match(name) else name
-        cells.append('"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES.search(cell) else cell)
-    return cells

@@ -11,7 +11,7 @@ from aocstore.context import Context
 from aocstore.errors import InputError
 from aocstore.formats.assembly import NameList, assemble
 from aocstore.formats.rendering import spelled_rows
-from aocstore.formats.tables.delimited import cells_of
+from aocstore.formats.tables.cell_names import cells_of, name_in
 from aocstore.formats.tables.footers import Rows
 from aocstore.formats.tables.reader import HEADER_HINT, TableReader
 from aocstore.interop.name_blocks import NameBlock, joined_pairs
@@ -30,7 +30,7 @@ def parse(table: TableReader) -> Context:
         seconds.append(second)
     columns = (seconds, firsts) if is_reversed else (firsts, seconds)
     objects, attributes, crosses = joined_pairs(*columns)
-    objects, attributes = _names(table, objects), _names(table, attributes)
+    objects, attributes = _names(objects), _names(attributes)
     context = assemble(table.grid.source, table.options, objects, attributes, crosses, declared=())
     # A second file's byte-order mark stays in its first cell.
     for corner in (table.corner, f"\ufeff{table.corner}") if table.corner else ():
@@ -61,11 +61,11 @@ def _columns(table: TableReader, rows: Rows) -> tuple[NameBlock, NameBlock]:
     )
 
 
-def _names(table: TableReader, cells: NameList) -> NameList:
+def _names(cells: NameList) -> NameList:
     """Turn distinct cells into names. Only blanks and apostrophes can make those differ."""
     if list(map(str.strip, cells.names)) == cells.names and "'" not in "".join(cells.names):
         return cells
-    return cells._replace(names=list(map(table.grid.name_in, cells.names)), are_distinct=False)
+    return cells._replace(names=list(map(name_in, cells.names)), are_distinct=False)
 
 
 def _checked_header(table: TableReader) -> list[str]:

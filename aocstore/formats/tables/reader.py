@@ -12,6 +12,7 @@ from aocstore.errors import InputError
 from aocstore.formats.assembly import MERGE_HINT, NameList
 from aocstore.formats.io.decoding import located
 from aocstore.formats.read_options import ReadOptions
+from aocstore.formats.tables.cell_names import name_in
 from aocstore.formats.tables.footers import TOTAL, Rows, without_notes
 from aocstore.interop.name_blocks import NameBlock
 from aocstore.scales.cells import mark
@@ -37,8 +38,6 @@ class Grid(NamedTuple):
 
     source: str
     rows: Rows
-    name_in: Callable[[str], str] = str.strip
-    """Turns a cell into the name that it stands for."""
     sections: Callable[[list[bool]], Iterator[Section]] | None = None
     """Yields what is left of `rows`, for a table that has cells in just the two marked columns."""
 
@@ -97,7 +96,7 @@ class TableReader:
         self._is_named = [at >= first and bool(name) for at, name in enumerate(header)]
         self._column_numbers = list(compress(count(1), self._is_named))
         self._least_width = max(self._column_numbers, default=first)
-        self.columns = list(map(grid.name_in, compress(header, self._is_named)))
+        self.columns = list(map(name_in, compress(header, self._is_named)))
 
     def _filled_rows(self) -> Iterator[_HeadRow]:
         for line, cells in self.grid.rows:

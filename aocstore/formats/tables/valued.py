@@ -6,6 +6,7 @@ import numpy as np
 
 from aocstore.analysis.scaling import scaled_context
 from aocstore.context import Context
+from aocstore.formats.tables.cell_names import name_in
 from aocstore.formats.tables.footers import TOTAL, ends_in_sum
 from aocstore.formats.tables.reader import HEADER_HINT, TableReader
 from aocstore.interop.name_lists import NameList, Origin, distinct
@@ -21,7 +22,7 @@ def parse(table: TableReader) -> Context:
     table.check_distinct_columns("rename one of them, or use --no-header if the row has values")
     objects, cells = list[str](), list[str]()
     for name, row in table.body():
-        objects.append(table.grid.name_in(name))
+        objects.append(name_in(name))
         cells += row
     width = len(table.columns)
     label = (objects[-1] if table.has_names else cells[-width].strip()) if cells else ""
