@@ -38,6 +38,7 @@ class Session:
         self.application: str | None = None
         """Who is editing: an application with its own tables, or None for a plain edit."""
         self._data_version: int | None = None
+        self._first_objects: tuple[Hashable, dict[int, list[str]]] = None, {}
         self._counted: tuple[int, tuple[int, ...]] | None = None
 
     def begin(self, writing: bool) -> None:
@@ -59,7 +60,14 @@ class Session:
         self.order.forget()
         self.attributes.forget()
         self.values.forget()
-        self._counted = None
+        self._counted, self._first_objects = None, (None, {})
+
+    @property
+    def first_objects(self) -> dict[int, list[str]]:
+        """A cache of the first names at each concept, which lasts until the next edit."""
+        if self._first_objects[0] != self.state:
+            self._first_objects = self.state, {}
+        return self._first_objects[1]
 
     def invalidate(self) -> None:
         """Trust nothing that is held in memory, the counters included."""

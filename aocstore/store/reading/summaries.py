@@ -74,22 +74,27 @@ def covers(session: Session, ids: list[int]) -> list[Covers]:
 
 def page(session: Session, keys: Collection[int], offset: int, limit: int) -> Page[Summary]:
     """Page some concepts: those with most own attributes first, then those with most objects."""
+    if not keys:
+        return {"total": 0, "items": []}
     session.order.flush()
-    given = {"keys": to_json(keys), "limit": limit, "offset": offset}
+    given = {"keys": to_json(keys), "limit": int(limit), "offset": int(offset)}
     nodes = session.order.nodes(session.connection.scalars(_FIRST, given).all())
-    shown = {"keys": to_json(node.key for node in nodes)}
-    names = dict(iter(session.connection.execute(_OWN_OBJECTS, shown)))
+    # A few general concepts are the parents of most others, and have the most names to sort.
+    names = session.first_objects
+    if missing := [node.key for node in nodes if node.key not in names]:
+        rows = session.connection.execute(_OWN_OBJECTS, {"keys": to_json(missing)})
+        names.update((key, sorted(orjson.loads(text))) for key, text in rows)
     return {
         "total": len(keys),
         "items": [_summary(session, node, names[node.key]) for node in nodes],
     }
 
 
-def _summary(session: Session, node: Node, first_objects: str) -> Summary:
+def _summary(session: Session, node: Node, first_objects: list[str]) -> Summary:
     parents = session.order.nodes(parents_of(session, node))
     return {
         "id": node.id,
-        "own_objects": {"total": node.objects, "items": sorted(orjson.loads(first_objects))},
+        "own_objects": {"total": node.objects, "items": list(first_objects)},
         "own_attributes": paging.attributes(session, node.attributes, 0, SHOWN_NAMES),
         "intent_size": session.attributes.count() if node.key == BOTTOM else len(node.intent),
         "parents": sorted(parent.id for parent in parents)[:SHOWN_PARENTS],
