@@ -329,12 +329,7 @@ class Store(PosetHolder):
         if self._transactions.in_transaction:
             raise InputError("a backup cannot be taken inside a transaction")
         path = _checked_path(target)
-
-        def copy(session: Session) -> int:
-            backup.backup(session.connection, self.path, path, overwrite)
-            return session.revision
-
-        return self._read(copy)
+        return self._read(lambda s: backup.backup(s.connection, self.path, path, overwrite))
 
     def has_object(self, name: str) -> bool:
         """Tell whether there is an object of this name."""

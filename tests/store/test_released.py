@@ -43,8 +43,10 @@ def test_a_reader_leaves_it_as_it_is_and_follows_a_later_upgrade(old):
     before = old.read_bytes()
     with aocstore.open(old, readonly=True) as reader:
         assert released.answers(reader) == released.recorded() and reader.verify().ok
-        reader.backup(old.with_name("copy.db"))
+        assert reader.backup(old.with_name("copy.db")) == reader.revision
         assert old.read_bytes() == before
+        with closing(sqlite3.connect(old.with_name("copy.db"))) as db:
+            assert db.execute("SELECT * FROM alembic_version").fetchall() == [("0001",)]
         with aocstore.open(old) as writer:
             writer.add_object("new")
         assert reader.has_object("new")

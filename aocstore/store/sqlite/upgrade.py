@@ -13,6 +13,9 @@ from aocstore.store.sqlite.connection import connect, connect_temporary, driver
 from aocstore.store.sqlite.locating import shared_name
 from aocstore.store.sqlite.stamps import stamp_commit
 
+ORIGINAL = "original"
+"""The key under which the `info` of an upgraded copy has the connection to the store."""
+
 _ALEMBIC_VERSION = sa.table("alembic_version", sa.column("version_num"))
 _ALEMBIC_LOCK = Lock()  # Alembic keeps the running migration in module globals.
 
@@ -68,6 +71,7 @@ def upgraded_copy(source: sa.Connection, path: Path) -> sa.Connection:
     """Connect to a temporary, upgraded copy of a store that must stay as it is."""
     _log.info("Upgrading a copy of %s; any edit would upgrade the store for good", path)
     copy = connect_temporary()
+    copy.info[ORIGINAL] = source
     try:
         driver(source).backup(driver(copy))
         _migrate(copy, path)
