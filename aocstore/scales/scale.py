@@ -168,11 +168,13 @@ class Scaler:
 
     def cells_for(self, named: Collection[tuple[str, str]]) -> list[str]:
         """Return the cells that some (sign, label) pairs of this column's attributes stand for."""
+        if self.scale.kind == "cross":
+            return ["yes"]
         labels = list({label.strip() for _, label in named} - {""})
         if not labels or self.scale.kind == "nominal":
             return sorted(labels)
         if not self.compares:
-            return [cells.listed(sorted(labels)) if self.signs else "yes"]
+            return [cells.listed(sorted(labels))]
         upper, lower = (
             self.sorted([label for sign, label in named if sign == side]) for side in ("<=", ">=")
         )

@@ -128,17 +128,25 @@ class Machine(RuleBasedStateMachine):
     @rule(name=names, by_object=st.booleans())
     def tag(self, name, by_object):
         if name in self.table:
-            if by_object and (attributes := self.store.get_object(name).attributes - {"tag"}):
-                self.store.set_object(name, attributes | {"tag"})
+            if by_object:
+                self.store.set_object(name, self.store.get_object(name).attributes | {"tag"})
             else:
                 self.store.add_attribute("tag", [name])
             self.tagged.add(name)
 
     @rule(name=names)
     def replace_by_a_plain_object(self, name):
+        if name not in self.table or self.store.get_object(name).attributes - {"tag"}:
+            self.put({name: {}})
         self.store.set_object(name, ["tag"])
-        self.put({name: {}})
         self.tagged.add(name)
+
+    @rule(name=names, column=st.sampled_from(["flies", "size"]))
+    def value_by_its_attribute(self, name, column):
+        attribute, value = ("flies", "yes") if column == "flies" else ("size=M", "M")
+        if name not in self.table and (column == "flies" or self.choice[column][0] == "nominal"):
+            self.store.add_object(name, [attribute])
+            self.put({name: {column: value}})
 
     @rule(choice=choices)
     def rescale(self, choice):

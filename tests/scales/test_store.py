@@ -280,3 +280,19 @@ def test_a_row_that_is_read_can_be_written_back(store, tmp_path):
     store.set_row("owl", store.get_row("owl") | {"ring": "red"})
     assert store.find(["diet=mice", "diet=voles", "kg<=2", "ring=red"]) == ["owl"]
     assert store.verify().ok
+
+
+def test_a_cross_is_given_by_its_attribute(store):
+    store.load(aocstore.scale({"emu": {"flies": "no"}}, columns={"flies": "cross"}))
+    store.add_attribute("flies", ["emu"])
+    store.add_object("owl", ["flies"])
+    store.load(aocstore.Context({"tit": ["flies"]}))
+    assert store.find(["flies"]) == ["emu", "owl", "tit"] and store.verify().ok
+
+
+def test_values_outlast_an_edit_of_the_data_and_a_copy(store, tmp_path):
+    store.load(aocstore.scale({"emu": {"kg": 35}, "owl": {"kg": 1.234}}, cuts={"kg": [5]}))
+    store.set_object("emu", store.get_object("emu").attributes, data="above all cuts")
+    with aocstore.open(tmp_path / "copy.db") as copy:
+        copy.load(store.context())
+        assert [copy.get_row(name) for name in ("emu", "owl")] == [{"kg": "35"}, {"kg": "1.234"}]

@@ -14,7 +14,9 @@ from numpy.typing import NDArray
 from aocstore.context import Context
 from aocstore.incremental.sets import NARROW
 from aocstore.poset import Diagram, Poset, with_bottom
+from aocstore.scales.cells import NumberText, looks_numeric
 from aocstore.scales.choice import Choice
+from aocstore.scales.scales import Scales
 from aocstore.scales.table import Column, Table, columns_of, join_columns
 from aocstore.sets.sparse import Family, Indices, Integers
 from aocstore.store.order.codec import family_from_blobs, family_from_json, integers
@@ -180,13 +182,22 @@ def read_table(session: Session) -> Table | None:
     if not (scales := session.values.scales):
         return None
     (texts,) = read_columns(session, schema.object_, cells=NAMES)
-    return Table(Choice(scales=scales), scales, partial(_columns, texts))
+    return Table(Choice(scales=scales), scales, partial(_columns, texts, scales))
 
 
 @no_collections()
-def _columns(texts: list[str | None]) -> list[Column]:
+def _columns(texts: list[str | None], scales: Scales) -> list[Column]:
     parts = (columns_of(decoded(texts[part]), part.start) for part in spans(len(texts)))
-    return join_columns(chain.from_iterable(parts))
+    return [_checked(column, scales) for column in join_columns(chain.from_iterable(parts))]
+
+
+def _checked(column: Column, scales: Scales) -> Column:
+    """Mark the points that the store has taken as decimal points, so that no load doubts them."""
+    scaler = scales.scalers.get(column.name)  # `verify` reports a column that has none.
+    if not scaler or not scaler.compares or scaler.scale.decimal or scaler.scale.order:
+        return column
+    values = [NumberText(one) if looks_numeric(one) else one for one in column.values]
+    return column._replace(values=values)
 
 
 def read_poset(session: Session) -> Poset:

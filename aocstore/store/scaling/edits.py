@@ -220,11 +220,11 @@ def _cells_for(
     """Return the values that an object's attributes stand for.
 
     A column keeps its old `cells` if its attributes are as `before`. A whole new row with no scaled
-    attribute at all keeps none.
+    attribute at all keeps none, unless the object had none before either.
     """
     old, new = _by_column(scales, before), _by_column(scales, attributes)
     kept = [(column, cell) for column, cell in cells if old.get(column) == new.get(column)]
-    result = kept if new or is_partial else []
+    result = kept if new or not old or is_partial else []
     for column, named in new.items():
         if named != old.get(column):
             result += [(column, cell) for cell in cells_of_attributes(scales, name, column, named)]
