@@ -21,10 +21,15 @@ from aocstore.web.service import Service
 
 
 def serve(
-    path: str, port: int, exposure: Exposure, read_only: bool, announce: Callable[[str], None]
+    path: str,
+    port: int,
+    exposure: Exposure,
+    read_only: bool,
+    expects_reader: bool,
+    announce: Callable[[str], None],
 ) -> None:
     """Serve a store. `announce` gets the address as soon as clients can connect."""
-    with closing(Service(path, read_only)) as service:
+    with closing(Service(path, read_only, expects_reader)) as service:
         run(create_app(service, exposure), port, exposure, announce, service)
 
 

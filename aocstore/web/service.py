@@ -61,8 +61,10 @@ class Outcomes:
 class Service:
     """One store, shared by the requests of one event loop."""
 
-    def __init__(self, path: str, read_only: bool) -> None:
+    def __init__(self, path: str, read_only: bool, expects_reader: bool) -> None:
         self.read_only = read_only
+        self.expects_reader = expects_reader
+        """Whether someone is about to open the page. A service for programs prepares less."""
         with ExitStack() as stack:
             # Writes have a connection of their own, because a commit by another drops its caches.
             self.writer = stack.enter_context(

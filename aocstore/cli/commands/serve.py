@@ -73,7 +73,7 @@ def serve(path: str, port: int, read_only: bool, as_json: bool, **access: Any) -
         source = " The token is that in AOCSTORE_TOKEN." if given else ""
         output.note(f"Serving {path}{', read-only' * read_only}.{source} Ctrl-C stops.")
 
-    server.serve(path, port, exposure, read_only, announce)
+    server.serve(path, port, exposure, read_only, not given, announce)
 
 
 COMMANDS = [serve]

@@ -12,11 +12,13 @@ import aocstore
 from aocstore.analysis import MIN_CONFIDENCE
 from aocstore.analysis.thresholds import THRESHOLD, least_support, parse_threshold, rising_supports
 from aocstore.context import Context
-from aocstore.errors import TooLargeError
+from aocstore.errors import AocStoreError, TooLargeError
 from aocstore.web import quotas
 from aocstore.web.messages import Limit, Listed, Number, Revision, Terms, answer, errors
 from aocstore.web.routes.lattice import Snapshots
 from aocstore.web.service import Lane, Service
+
+_MANY_INCIDENCES = 20_000  # A smaller store has only the kernels to wait for.
 
 Support = Annotated[
     str | None, Query(pattern=THRESHOLD, description="A number of objects, or a share such as 0.1.")
@@ -156,6 +158,17 @@ def add_routes(api: APIRouter, service: Service) -> None:
             return answer({"revision": number, **kept[route][2].page(ranked, offset, limit)})
 
         return await lane.run(job)
+
+    async def prepare() -> None:
+        """Load the context and the kernels, by two searches that find next to nothing."""
+        with suppress(AocStoreError):  # A request will report it.
+            if (await service.info()).incidences >= _MANY_INCIDENCES:
+                for confidence in None, "100%":
+                    question = _Question(frozenset(), "100%", confidence, False, False, True)
+                    await respond(question, None, True, 0, 0)
+
+    if service.expects_reader:
+        service.preparations.append(prepare)
 
     @api.get("/api/implications", response_model=ImplicationPage, responses=errors(404, 409))
     async def implications(

@@ -9,7 +9,6 @@ export const DEFAULTS = { support: "1%", confidence: 80 };
 /** A number of objects, or a percentage of them. */
 export const SUPPORT = "\\d{1,15}|100%|\\d{1,2}(\\.\\d{1,9})?%";
 const LARGEST_PAGE = 1000;
-const MANY_INCIDENCES = 20_000;
 
 /** Read the question. A `confidence`, in percent, asks for rules with exceptions; without them it is null. */
 export function currentQuestion() {
@@ -35,20 +34,6 @@ export async function attributesInView({ concept: id, has }) {
     intent.push(...concept.intent.items);
     if (intent.length >= concept.intent.total) return intent;
   }
-}
-
-let isWarm = false;
-
-/**
- * The server's first search of each kind loads compiled code, which leaves too little of the reader's patience
- * for a large store. So two searches that find next to nothing are made while the reader looks around.
- */
-export function warmUp({ incidences }) {
-  if (isWarm || incidences < MANY_INCIDENCES) return;
-  isWarm = true;
-  const search = (path) => get(path, { min_support: "100%", ranked: true, limit: 0 });
-  // Any trouble is told when the reader asks for rules.
-  if (fields().get("view") !== "rules") setTimeout(() => Promise.allSettled(["implications", "rules"].map(search)), 500);
 }
 
 export function loadRules({ support, confidence }, below) {

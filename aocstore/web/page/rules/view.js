@@ -5,7 +5,7 @@ import { byId, count, element, number, refill } from "../dom.js";
 import { attributeLabel } from "../hooks.js";
 import { pager } from "../pager.js";
 import { attribute, ruleList } from "./list.js";
-import { attributesInView, currentQuestion, DEFAULTS, loadRules, PAGE, SUPPORT, warmUp } from "./question.js";
+import { attributesInView, currentQuestion, DEFAULTS, loadRules, PAGE, SUPPORT } from "./question.js";
 
 const SHOWN_ATTRIBUTES = 30;
 /** The link to another question, which starts at its first page. */
@@ -102,4 +102,4 @@ function results({ support, confidence }, below, answer) {
   ];
 }
 
-export default { name: "rules", label: "Rules", suits: (store) => store.objects > 0, prepare: warmUp, load };
+export default { name: "rules", label: "Rules", suits: (store) => store.objects > 0, load };
