@@ -72,6 +72,14 @@ def test_numbers_that_are_names_replace(store, way):
     assert len(store) == 2
 
 
+def test_an_export_of_numbered_rows_with_scales_replaces_them(store):
+    frame = pd.DataFrame({"diet": ["mice", "seeds"], "flies": [True, False]})
+    store.load(aocstore.scale(frame, columns={"flies": "cross"}))
+    aocstore.write(store, "a.csv")
+    store.load(aocstore.read("a.csv", scales=store.scales))
+    assert len(store) == 2
+
+
 def test_data_follows_its_row_to_the_new_number(store):
     for legs in 2, 4:
         store.load(read("a.parquet", {"items": [["a"], ["b"]], "data": [None, legs]}))

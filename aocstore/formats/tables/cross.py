@@ -45,10 +45,8 @@ def parse(table: TableReader) -> Context:
         blanks = [line for line in table.blank_lines if line > top]
         rows += np.searchsorted(blanks, np.asarray(table.lines)[rows])
         objects = list(map(str, range(len(objects) + len(blanks))))
-    # An export has X, and its numbers are the names of stored objects.
-    may_be_frame = "X" not in spellings and any(spellings)
     columns_named = RowNumbers(table.columns) if table.options.header is False else table.columns
-    names = table.row_names(objects, may_be_frame), NameList(columns_named, lambda _: table.line)
+    names = table.row_names(objects, spellings), NameList(columns_named, lambda _: table.line)
     return assemble(table.grid.source, table.options, *names, (rows, np.asarray(columns)))
 
 

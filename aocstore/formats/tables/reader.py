@@ -213,13 +213,14 @@ class TableReader:
             cause = f"{self.place(second)} has the name of column {self._column_numbers[first]}"
             raise self.grid.error(self.line, f"{cause}; {hint}")
 
-    def row_names(self, objects: list[str], may_be_frame: bool = True) -> NameList:
+    def row_names(self, objects: list[str], spellings: set[str]) -> NameList:
         """Return the objects of a table that has one in each row.
 
         Whole numbers with no heading are what pandas and R save for a data frame without names.
+        In an export they are names, and the `spellings` of its cells show that it is one.
         """
         is_unsaid = self.options.object_names is None and self.options.header is not False
-        is_index = may_be_frame and is_unsaid and not self.corner
+        is_index = is_unsaid and not self.corner and not spellings <= {"", "X", "x"}
         if not self.has_names or (is_index and all(map(_ROW_NUMBER.fullmatch, objects))):
             objects = RowNumbers(objects)
         if objects and (TOTAL.fullmatch(objects[-1]) or _SOURCE.fullmatch(objects[-1])):

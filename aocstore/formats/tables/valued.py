@@ -39,7 +39,8 @@ def parse(table: TableReader) -> Context:
         _check_header(table, columns)
     origin = options.origin(table.grid.source)
     origin.check_names("attribute", NameList(table.columns, lambda _: table.line))
-    return context_of(origin, table.row_names(objects), columns, choice)
+    spellings = set().union(*(column.values[:2] for column in columns))
+    return context_of(origin, table.row_names(objects, spellings), columns, choice)
 
 
 def _check_not_joined(
