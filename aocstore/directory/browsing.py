@@ -1,6 +1,7 @@
 """Pages of the directory for people: components by name, their links, and what each loss breaks."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
 from typing import Any, Literal
@@ -13,11 +14,12 @@ from aocstore.directory import editing, matching, removal, storage
 from aocstore.directory.component import SERVICE, TAG, Requirement, alternatives
 from aocstore.directory.indexing import required_name
 from aocstore.directory.live import leases
+from aocstore.directory.matching import Narrowing
 from aocstore.directory.schema import component, lease, requirement, supply
 from aocstore.directory.storage import GIVEN, Entry, array, fetch_set, run
 from aocstore.store import Store
 from aocstore.store.reading.paging import Page, page
-from aocstore.store.sqlite.schema import attribute
+from aocstore.store.sqlite.schema import attribute, object_
 
 FEW = 6
 """The length of a list within an entry of another list."""
@@ -27,11 +29,22 @@ LONGEST_CHAIN = 30
 Reach = Literal["all", "direct", "later"]
 """Which of the broken to list: all, those that break directly, or those that break in turn."""
 
-_LEASED = array(component.c.name).select_from(lease).join(component)
+_LONGEST_PATTERN = 100  # SQLite limits the length of a pattern.
+_IS_LEASED = component.c.key.in_(sa.select(lease.c.component))
 _MET_BY = sa.select(supply.c.need).where(supply.c.component.in_(GIVEN))
 _DEPENDANTS = array(component.c.name).where(
     component.c.key.in_(sa.select(requirement.c.component).where(requirement.c.need.in_(_MET_BY)))
 )
+_object, _attribute = object_.c, attribute.c
+_rows = sa.select(sa.func.group_concat(_object.attributes)).where(_object.attributes != "[]")
+_ROWS = _rows.where(_object.name == GIVEN.selected_columns.value)
+_ALL_ROWS = _rows.where(
+    _object.application == storage.APPLICATION, _object.name.not_in(leases.HIDDEN)
+)
+_NAMED = sa.select(*map(sa.func.json_group_array, (_attribute.name, _attribute.key))).where(
+    _attribute.key == GIVEN.selected_columns.value
+)
+_COUNT = sa.select(sa.func.count()).select_from(component)
 
 
 class Card(TypedDict):
@@ -120,16 +133,63 @@ def search(
     store: Store, db: sa.Connection, attributes: list[str], text: str, only_leased: bool
 ) -> list[str]:
     """Return the labels that match and contain `text`, by name or by the order of `find`."""
-    return _kept(db, matching.matches(store, db, attributes), text, only_leased, bool(attributes))
+    if attributes:
+        return _kept(db, matching.matches(store, db, attributes), text, only_leased)
+    labels = _candidates(db, component.c.name, text, *[_IS_LEASED] * only_leased)
+    return containing(sorted(labels), text)
 
 
-def _kept(
-    db: sa.Connection, labels: list[str], text: str, only_leased: bool, is_ranked: bool = True
+def _candidates(
+    db: sa.Connection, name: sa.Column[str], text: str, *tests: sa.ColumnElement[bool]
 ) -> list[str]:
+    """Fetch the names that may contain `text`. SQLite folds only ASCII, so all others pass."""
+    names = array(name).where(*tests)
+    if text:
+        is_other = sa.func.length(name) != sa.func.length(sa.cast(name, sa.LargeBinary))
+        start = text[:_LONGEST_PATTERN].casefold()
+        names = names.where(name.contains(start, autoescape=True) | is_other)
+    return list(orjson.loads(db.execute(names).scalar_one()))
+
+
+def term_counts(
+    store: Store,
+    db: sa.Connection,
+    attributes: list[str],
+    text: str = "",
+    only_leased: bool = False,
+) -> dict[str, int]:
+    """Count the attributes that some but not all of a `search` have, the commonest first."""
+    # One scan reads all components more quickly than look-ups would.
+    is_all = not (attributes or text or only_leased)
+    labels = None if is_all else search(store, db, attributes, text, only_leased)
+    rows = (db.execute(_ALL_ROWS) if labels is None else run(db, _ROWS, labels)).scalar()
+    # Counting keys here is quicker than SQLite's grouping by name.
+    uses = Counter(orjson.loads(rows.replace("],[", ",") if rows else "[]"))
+    names, keys = map(orjson.loads, run(db, _NAMED, uses).one())
+    counts = dict(zip(names, map(uses.__getitem__, keys), strict=True))
+    services = [one[len(SERVICE) :] for one in names if one.startswith(SERVICE)]
+    kept = None if labels is None else set(labels)
+    namesakes = [one for one in storage.by_name(db, services) if kept is None or one.label in kept]
+    for (*_, one), provided in zip(namesakes, storage.provided(db, namesakes), strict=True):
+        counts[SERVICE + one.name] += one.name not in provided
+    total = db.execute(_COUNT).scalar_one() if labels is None else len(labels)
+    # Services sort before tags, as attributes and as kinds. Two plain sorts beat one of tuples.
+    ranked = sorted(sorted(names), key=counts.__getitem__, reverse=True)
+    return {one: count for one in ranked if (count := counts[one]) < total}
+
+
+def narrowing(term: str, count: int) -> Narrowing:
+    """Describe an entry of `term_counts`."""
+    if term.startswith(TAG):
+        return Narrowing("tag", term.removeprefix(TAG), count)
+    return Narrowing("service", term.removeprefix(SERVICE), count)
+
+
+def _kept(db: sa.Connection, labels: list[str], text: str, only_leased: bool) -> list[str]:
     if only_leased:
-        leased = set(orjson.loads(db.scalar(_LEASED) or "[]"))
+        leased = set(_candidates(db, component.c.name, text, _IS_LEASED))
         labels = [label for label in labels if label in leased]
-    return containing(labels, text) if text or is_ranked else sorted(labels)
+    return containing(labels, text)
 
 
 def near_misses(
@@ -143,7 +203,7 @@ def near_misses(
 
 def terms_containing(db: sa.Connection, text: str) -> Page[str]:
     """Return the first attributes of the services and tags with `text` in their names."""
-    known = set(orjson.loads(db.scalar(array(attribute.c.name)) or "[]"))
+    known = set(_candidates(db, attribute.c.name, text))
     names = [one.partition(":")[2] for one in known if one.startswith((SERVICE, TAG))]
     found = containing(names, text)
     first = (kind + name for name in dict.fromkeys(found[:FEW]) for kind in (SERVICE, TAG))

@@ -1,11 +1,21 @@
 """The directory's public calls, which check their arguments and run in one transaction each."""
 
 from collections.abc import Callable, Iterable, Mapping
+from itertools import starmap
 from typing import Any, Literal, TypeVar, overload
 
 import sqlalchemy as sa
 
-from aocstore.directory import editing, matching, naming, projects, removal, schema, storage
+from aocstore.directory import (
+    browsing,
+    editing,
+    matching,
+    naming,
+    projects,
+    removal,
+    schema,
+    storage,
+)
 from aocstore.directory.component import Component, search_terms, terms
 from aocstore.directory.live import leases
 from aocstore.directory.live.following import Follower
@@ -233,11 +243,14 @@ class Directory:
         wanted = search_terms(provides, tags)
         return self._read(lambda db: matching.nearest(self.store, db, wanted))
 
+    @no_collections()
     def narrowings(
         self, provides: Iterable[str] = (), tags: Iterable[str] = ()
     ) -> list[matching.Narrowing]:
         """Return the services and tags that some but not all matches have, the commonest first."""
-        return self._read(lambda db: matching.narrowings(db, self.find(provides, tags)))
+        wanted = search_terms(provides, tags)
+        counts = self._read(lambda db: browsing.term_counts(self.store, db, wanted))
+        return list(starmap(browsing.narrowing, counts.items()))
 
     @no_collections()
     def substitutes(self, name: str, role: str | None = None) -> list[matching.Substitute]:

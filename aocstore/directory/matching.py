@@ -12,7 +12,6 @@ import sqlalchemy as sa
 from aocstore.directory import removal, storage
 from aocstore.directory.component import (
     SERVICE,
-    TAG,
     Requirement,
     alternatives,
     attributes_of,
@@ -23,18 +22,11 @@ from aocstore.directory.schema import component
 from aocstore.directory.storage import GIVEN, Entry
 from aocstore.directory.versions import PYPI
 from aocstore.store import Store
-from aocstore.store.sqlite import schema
 
 _FEW_TERMS = 16  # Up to this many, `nearest` simply drops each term in turn.
 
 _ALL_BY_SIZE = storage.array(component.c.name).group_by(component.c.size).order_by(component.c.size)
 _BY_SIZE = _ALL_BY_SIZE.where(component.c.name.in_(GIVEN))
-_object, _attribute = schema.object_.c, schema.attribute.c
-_ROWS = storage.array(sa.func.json(_object.attributes)).where(_object.name.in_(GIVEN))
-_NAMED = sa.select(sa.func.json_group_object(_attribute.name, _attribute.key)).where(
-    _attribute.key.in_(GIVEN)
-)
-_PACKAGES = storage.array(component.c.package).where(component.c.package.is_not(None))
 
 
 class Substitute(NamedTuple):
@@ -128,29 +120,6 @@ def nearest(store: Store, db: sa.Connection, attributes: list[str]) -> dict[str,
         for attribute, term, names in zip(attributes, terms, found, strict=True)
         if names
     }
-
-
-def narrowings(db: sa.Connection, names: list[str]) -> list[Narrowing]:
-    """List the terms that some but not all of these components have, the most common first."""
-    # Counting keys here is quicker than SQLite's grouping by name.
-    uses = Counter(chain.from_iterable(orjson.loads(storage.run(db, _ROWS, names).scalar_one())))
-    keys = orjson.loads(storage.run(db, _NAMED, uses).scalar_one())
-    counts: dict[str, int] = {name: uses[key] for name, key in keys.items()}
-    labels = set(names)
-    bare = labels.union(orjson.loads(db.execute(_PACKAGES).scalar_one()))
-    services = bare.intersection(one[len(SERVICE) :] for one in counts if one.startswith(SERVICE))
-    namesakes = [entry for entry in storage.by_name(db, services) if entry.label in labels]
-    for (*_, one), provided in zip(namesakes, storage.provided(db, namesakes), strict=True):
-        counts[SERVICE + one.name] += one.name not in provided
-    # Services sort before tags, as attributes and as kinds. Two plain sorts beat one of tuples.
-    ranked = sorted(sorted(counts), key=counts.__getitem__, reverse=True)
-    return [
-        Narrowing("tag", attribute.removeprefix(TAG), count)
-        if attribute.startswith(TAG)
-        else Narrowing("service", attribute.removeprefix(SERVICE), count)
-        for attribute in ranked
-        if (count := counts[attribute]) < len(names)
-    ]
 
 
 def substitutes(db: sa.Connection, originals: list[Entry], role: str | None) -> list[Substitute]:

@@ -12,6 +12,8 @@ from aocstore.directory.component import Component, split
 from aocstore.directory.schema import component, provision, subtype
 from aocstore.store.sqlite.schema import object_
 
+APPLICATION = "directory"
+
 MANUAL, EARLIER = "manual", "format-1"
 """The source of what is registered by hand, and of what a store held before it had sources."""
 

@@ -92,6 +92,16 @@ def test_profiles_breaks_and_searches_follow_the_definitions(server, zoo):
             }
 
 
+def test_a_search_folds_any_case_and_takes_wildcards_as_text(server, zoo):
+    names = ["Straße", "STRASSE", "Éclair", "a_b", "a%b", "a/b", "axb"]
+    Directory(zoo).load([{"name": name, "tags": [name]} for name in names])
+    ask = asker(server(zoo.path))
+    for text in "ss", "ß", "éC", "_", "%", "a/", "a" * 60_000:
+        found, wanted = ask("search", q=text), {n for n in names if text.casefold() in n.casefold()}
+        assert {card["name"] for card in found["items"]} == wanted
+        assert {term.removeprefix("tag:") for term in found["terms"]["items"]} == wanted
+
+
 def test_a_label_means_one_component_and_an_ended_lease_none(server, zoo):
     directory = Directory(zoo)
     directory.load([{"name": "api", "version": "1.0.0"}], source="shop")

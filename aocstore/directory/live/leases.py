@@ -10,14 +10,12 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import sqlite
 
 from aocstore.directory.schema import component, lease, provision, requirement, supply
-from aocstore.directory.storage import GIVEN, run
+from aocstore.directory.storage import APPLICATION, GIVEN, run
 from aocstore.errors import AocStoreError, InputError
 from aocstore.store import Change, Store
 from aocstore.support.validation import quoted
 
 T = TypeVar("T")
-
-_APPLICATION = "directory"
 
 LONGEST_TTL = 366 * 86_400
 
@@ -41,6 +39,9 @@ _NOW = sa.bindparam("now", type_=sa.REAL, callable_=now)
 
 _KEYS = component.c.key, provision.c.component, requirement.c.component, supply.c.component
 _LAPSED = sa.select(component.c.name).select_from(lease).join(component).where(lease.c.ends <= _NOW)
+_stored = sa.table(component.name, sa.column("name"), sa.column("key"), schema="main")
+HIDDEN = sa.select(_stored.c.name).where(_stored.c.key == lease.c.component, lease.c.ends <= _NOW)
+"""The labels that `read` hides, for a query that starts from the store's objects."""
 _IS_OWNER = lease.c.component == sa.bindparam("owner")
 _GRANT = sqlite.insert(lease).prefix_with("OR REPLACE")
 _REVOKE = lease.delete().where(_IS_OWNER)
@@ -115,7 +116,7 @@ def write(store: Store, edit: Callable[[sa.Connection], object]) -> Change:
         edit(db)
 
     since = (noted := _waiting_since.get()) or time()
-    return store.write_tables(_APPLICATION, after_wait)
+    return store.write_tables(APPLICATION, after_wait)
 
 
 @contextmanager
@@ -141,7 +142,7 @@ def paused(store: Store, components: int) -> Iterator[None]:
     finally:
         if ends:
             with suppress(AocStoreError):  # The pause then ends by itself.
-                store.write_tables(_APPLICATION, lambda db: db.execute(_RESUME, ends))
+                store.write_tables(APPLICATION, lambda db: db.execute(_RESUME, ends))
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from aocstore.directory import browsing, editing, matching, naming, storage
 from aocstore.directory.browsing import FEW
-from aocstore.directory.component import Component, search_terms
+from aocstore.directory.component import SERVICE, TAG, Component, search_terms
 from aocstore.directory.live import leases
 from aocstore.directory.live.following import Follower
 from aocstore.store.reading.paging import Page, page
@@ -121,15 +121,16 @@ def add_routes(api: APIRouter, service: Service) -> None:
         """The services and the tags, named like `term`, that would narrow a `search`."""
 
         def query(db: sa.Connection) -> dict[str, Any]:
-            labels = browsing.search(store, db, search_terms(provides, tag), q, leased)
-            found = matching.narrowings(db, labels)
-            if wanted := term.casefold():
-                found = [one for one in found if wanted in one.term.casefold()]
-            offsets = {"service": service_offset, "tag": tag_offset}
-            return {
-                kind: records([one for one in found if one.kind == kind], offset, limit)
-                for kind, offset in offsets.items()
-            }
+            counts = browsing.term_counts(store, db, search_terms(provides, tag), q, leased)
+
+            def listed(prefix: str, offset: int) -> dict[str, Any]:
+                found = [one for one in counts if one.startswith(prefix)]
+                if wanted := term.casefold():
+                    found = [one for one in found if wanted in one[len(prefix) :].casefold()]
+                shown = (browsing.narrowing(one, counts[one]) for one in found[offset:][:limit])
+                return {"total": len(found), "items": [one._asdict() for one in shown]}
+
+            return {"service": listed(SERVICE, service_offset), "tag": listed(TAG, tag_offset)}
 
         return await ask(query)
 
