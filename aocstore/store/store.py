@@ -373,7 +373,7 @@ class Store(PosetHolder):
         return self._read(lambda session: queries.find(session, wanted))
 
     def classify(self, attributes: Iterable[str]) -> queries.Placement:
-        """Tell where a row would sit. Writes nothing."""
+        """Tell where a row would sit. A threshold brings the looser ones. Writes nothing."""
         row = checked(attributes, "attribute")
         return self._read(lambda session: queries.classify(self._transactions, session, row))
 

@@ -296,3 +296,13 @@ def test_values_outlast_an_edit_of_the_data_and_a_copy(store, tmp_path):
     with aocstore.open(tmp_path / "copy.db") as copy:
         copy.load(store.context())
         assert [copy.get_row(name) for name in ("emu", "owl")] == [{"kg": "35"}, {"kg": "1.234"}]
+
+
+@pytest.mark.parametrize("sign, kind", [("<=", "ordinal"), (">=", "at-least")])
+def test_a_threshold_is_classified_where_its_object_lands(store, sign, kind):
+    store.load(aocstore.scale({f"g{n}": {"n": n} for n in (1, 5, 10)}, kind))
+    assert store.classify([f"n{sign}5"]).concept == store.object_concept("g5")
+    parents = [parent.id for parent in store.classify([f"n{sign}7"]).parents]
+    store.add_object("g7", [f"n{sign}7"])
+    assert parents == [parent.id for parent in store.object_concept("g7").parents] != []
+    assert store.classify([f"n{sign}many"]).unknown == {f"n{sign}many"}

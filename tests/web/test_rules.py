@@ -41,6 +41,12 @@ def test_pages_of_rules_of_all_objects_or_some(server, zoo):
         assert client.get(f"/api/rules?{query}").status_code == status
 
 
+def test_a_server_that_prepares_its_rules_answers_alike(server, zoo):
+    zoo.load(aocstore.Context({f"g{n}": list("abcdefghijk"[n % 3 :]) for n in range(2100)}))
+    found = server(zoo.path).client.get("/api/implications?min_support=100").json()["items"]
+    assert found and found == as_items(aocstore.canonical_basis(zoo, 100))
+
+
 def test_a_long_search_is_refused(server, zoo):
     client = server(zoo.path, RULE_CONCEPTS=1, RULE_IMPLICATIONS=1).client
     for route in "implications", "rules":

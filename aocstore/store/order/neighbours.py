@@ -1,6 +1,8 @@
 """The neighbours of a concept or a row, as keys, since a general one has thousands."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import orjson
@@ -8,6 +10,7 @@ import orjson
 from aocstore.incremental.engine import children_for, parents_for
 from aocstore.incremental.order import Node
 from aocstore.incremental.sets import EMPTY, key_set
+from aocstore.scales.cells import CellError
 from aocstore.store.order.codec import to_json
 from aocstore.store.order.session import Session
 from aocstore.store.sqlite.schema import BOTTOM
@@ -56,8 +59,24 @@ def children_of(session: Session, node: Node) -> list[int]:
     return below or _bottom(session)
 
 
+def _implied(session: Session, attributes: list[str]) -> Iterator[str]:
+    """Yield the stored thresholds that an object gets together with these."""
+    scales, bounds = session.values.scales, defaultdict(list)
+    for term in filter(None, map(scales.term_of, attributes if scales else ())):
+        if term.scaler.compares:
+            bounds[term.scaler, term.sign].append(term.label)
+    for (scaler, sign), given in bounds.items():
+        prefix = scaler.scale.column + sign
+        terms = filter(None, map(scales.term_of, session.attributes.starting_with(prefix)))
+        labels = [term.label for term in terms if term.scaler is scaler]
+        with suppress(CellError):  # A bound that is no value stays an unknown name.
+            end, looser = (0, ">=") if sign == "<=" else (-1, "<=")
+            for label in scaler.meeting(labels, looser, scaler.sorted(given)[end]):
+                yield prefix + label
+
+
 def place(session: Session, attributes: list[str]) -> Position:
-    order = session.order
+    order, attributes = session.order, [*attributes, *_implied(session, attributes)]
     keys = session.attributes.keys(attributes)
     unknown = frozenset(name for name, key in zip(attributes, keys, strict=True) if key is None)
     row = key_set([key for key in keys if key is not None])

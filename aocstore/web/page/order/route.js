@@ -3,7 +3,7 @@
 import * as address from "../address.js";
 
 /** The fields with the pages of a concept's lists, which have the names of those lists. */
-export const LIST_FIELDS = ["own_attributes", "own_objects", "intent", "extent", "parents", "children"];
+const LIST_FIELDS = ["own_attributes", "own_objects", "intent", "extent", "parents", "children"];
 const NARROWING_FIELDS = ["matches", "choices"];
 
 export const NOWHERE = { concept: null, object: null, attribute: null, has: [], up: 0, down: 0, pages: {} };
