@@ -104,13 +104,15 @@ def _edits(store: Store, context: Context, count: int) -> Iterator[Call]:
 def _questions(store: Store, context: Context, count: int) -> Iterator[Call]:
     """Ask about random rows. The context, not the store, tells which have small answers."""
     chance = random.Random(2)
+    # Each row counts once, or else a file of few different rows would have hardly a small answer.
+    names = [context.objects[position] for position in context._rows.kinds()[0].tolist()]
 
     def read_concept(name: str) -> object:
         concept = store.object_concept(name)
         return concept.intent, concept.extent
 
     for kind in ("find", "object_concept", "classify"):
-        for name in chance.choices(context.objects, k=count):
+        for name in chance.sample(names, min(count, len(names))):
             intent = sorted(context.intent([name]))
             if kind == "classify" and len(intent) > 1:  # so that it is seldom a stored intent
                 intent.pop(chance.randrange(len(intent)))
