@@ -21,7 +21,7 @@ export const restarted = new Promise((resolve) => (onRestart = resolve));
 /** Send a request with the token. An array in `query` repeats its parameter. */
 export async function request(path, query = {}, options = {}) {
   const fields = Object.entries(query).flatMap(([name, value]) => [value].flat().map((each) => [name, each]));
-  const address = `/api/${path}${path.includes("?") ? "&" : "?"}${new URLSearchParams(fields)}`;
+  const address = `/api/${path}?${new URLSearchParams(fields)}`;
   for (let sent = await token(); ; sent = await token(sent)) {
     const headers = { ...options.headers, Authorization: `Bearer ${sent}`, ...(service && { "Service-Id": service }) };
     const response = await fetch(address, { ...options, headers, cache: "no-store" }).catch(() => {
