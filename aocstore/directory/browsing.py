@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from typing_extensions import TypedDict
 
 from aocstore.directory import editing, matching, removal, storage
-from aocstore.directory.component import SERVICE, TAG, Requirement, alternatives
+from aocstore.directory.component import SERVICE, TAG, Requirement, alternatives, readings
 from aocstore.directory.indexing import required_name
 from aocstore.directory.live import leases
 from aocstore.directory.matching import Narrowing
@@ -253,7 +253,9 @@ def requirements(db: sa.Connection, entry: Entry, offset: int, limit: int) -> Pa
 
     def described(text: str) -> Option:
         labels = sorted(storage.labels(db, suppliers[needs[text]]))
-        name = required_name(text, entry.component.ecosystem)
+        (name, _), *ranged = readings(required_name(text, entry.component.ecosystem))
+        if ranged and not storage.suppliers(db, [name]):
+            name = ranged[0][0]
         return Option(text=text, name=name, suppliers=page(labels, 0, FEW))
 
     clauses = sorted(

@@ -102,6 +102,12 @@ def test_a_search_folds_any_case_and_takes_wildcards_as_text(server, zoo):
         assert {term.removeprefix("tag:") for term in found["terms"]["items"]} == wanted
 
 
+def test_a_requirement_without_a_sign_leads_to_the_name_that_exists(server, zoo):
+    Directory(zoo).load([{"name": "a (1)"}, {"name": "top", "requires": ["a (1)", "b (1)"]}])
+    clauses = asker(server(zoo.path))("profile", name="top")["requirements"]["items"]
+    assert [option["name"] for [option] in clauses] == ["b", "a (1)"]
+
+
 def test_a_label_means_one_component_and_an_ended_lease_none(server, zoo):
     directory = Directory(zoo)
     directory.load([{"name": "api", "version": "1.0.0"}], source="shop")

@@ -12,6 +12,7 @@ from aocstore.support.json_text import syntax_fault
 from aocstore.support.validation import quoted
 
 _BETWEEN_VALUES = re.compile(r"[\s,:]*")
+_LONGEST_PLACE = 400
 _JSON_LINES = "; for JSON Lines use --format jsonl (format= in Python)"
 
 
@@ -130,6 +131,8 @@ class JsonValue(NamedTuple):
         place = "".join(
             f".{key}" if quoted(key) == f"'{key}'" else f"[{quoted(key)}]" for key in self.path
         )
+        if len(place) > _LONGEST_PLACE:
+            place = f"...{place[-_LONGEST_PLACE:]}"
         return located(self.source, self.line(), f"{cause}, at ${place}" if place else cause)
 
     def line(self) -> int:

@@ -160,7 +160,17 @@ def test_a_document_in_a_list_is_refused_briefly(tmp_path, indent):
         read_sources(tmp_path / "lock")
 
 
-def test_a_nested_value_is_shortened_in_a_message(tmp_path):
-    write(tmp_path, {"list": json.dumps({"name": [[["x" * 99] * 6] * 6] * 6})})
-    with pytest.raises(InputError, match=r"must be text, not list .{,310}$"):
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps({"name": [[["x" * 99] * 6] * 6] * 6}),
+        f"[{'n' * 5000}]\n" * 2,
+        f"[{'n' * 5000}]\n[{'n' * 5000}",
+        '{"lockfileVersion": 1, ' + '"dependencies": {"a": {' * 200 + '"version": []' + "}" * 401,
+    ],
+    ids=["value", "key", "end", "path"],
+)
+def test_a_long_part_is_shortened_in_a_message(tmp_path, text):
+    write(tmp_path, {"list": text})
+    with pytest.raises(InputError, match=r"list:\d: .{,500}$"):
         read_sources(tmp_path / "list")

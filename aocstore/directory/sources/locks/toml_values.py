@@ -3,6 +3,7 @@
 import re
 import tomllib
 from itertools import islice
+from textwrap import shorten
 from typing import Self
 
 from aocstore.errors import InputError
@@ -34,7 +35,8 @@ class TomlValue(JsonValue):
             line, cause = len(text.lines), f"malformed TOML: {error}"
             if found := _PLACE.fullmatch(str(error)):
                 line, cause = int(found[2]), f"malformed TOML at column {found[3]}: {found[1]}"
-            raise located(text.source, line, cause) from None
+            # The parser may quote a whole key.
+            raise located(text.source, line, shorten(cause, 400, placeholder=" ...")) from None
 
     def error(self, cause: str) -> InputError:
         """Make an error in the words of TOML."""
