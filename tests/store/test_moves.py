@@ -367,7 +367,9 @@ def test_an_open_store_is_never_used_as_a_plain_file(store, path, use, suffix):
     store.add_object("before")
     link = path.with_name("link")
     link.hardlink_to(f"{path}{suffix}")
-    with pytest.raises(InputError, match="store that is open"):
+    # Windows does not identify the mapped file, but refuses to replace it and drops no locks.
+    is_named = os.name != "nt" or suffix != "-shm"
+    with pytest.raises(InputError, match="store that is open" if is_named else None):
         PLAIN_USES[use](link)
     visit = "with aocstore.open(sys.argv[1]) as store: print(*store.find([]))"
     run(visit, path)  # Had the locks been dropped, this visitor would delete the WAL.
