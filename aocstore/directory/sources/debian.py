@@ -17,6 +17,7 @@ from aocstore.support.validation import quoted
 
 _FIELD = re.compile(r"[!-9;-~]+")
 _NAME = re.compile(r"[a-zA-Z0-9][a-zA-Z0-9.+_-]*")
+_PLAIN = re.compile(r" ([a-z0-9][a-z0-9.+-]*(?: \([<=>]+ [a-zA-Z0-9:+~.-]+\))?)")
 _TAG = re.compile(r"([^\s,{}]+)(?:\{([^{}]*)\})?")  # role::program, or works-with::{audio,video}
 _LONGEST_STEM = 100  # It is repeated for each word in the braces.
 _ABSENT = ("not-installed", "config-files")
@@ -121,6 +122,8 @@ def _relations(fields: Mapping[str, str], field: str) -> list[Requirement]:
 @lru_cache(maxsize=2**16)  # Many packages have the same relations.
 def _requirement(relation: str) -> Requirement:
     """Write each alternative in one way, as in `libc6:any (>= 2.34)`."""
+    if plain := _PLAIN.fullmatch(relation):  # Nearly all are written so, and need no parser.
+        return plain[1]
     names = []
     # The library's patterns take quadratic time over a run of blanks.
     for option in PkgRelation.parse_relations(" ".join(relation.split()))[0]:

@@ -92,3 +92,10 @@ def test_a_malformed_list_is_refused_with_its_line(read, text, cause):
 def test_an_odd_field_is_refused_promptly_in_one_line(graph, field):
     with pytest.raises(InputError, match=r"\A.*list:1: .{1,200}\Z"):
         graph({"list": f"Package: a\n{field}\n"})
+
+
+def test_a_relation_is_read_alike_with_any_spacing(tmp_path):
+    relations = ["a+b (>= 1:2.0~rc1-1)", "c.d", "e (<< 2)"]
+    for text in ", ".join(relations), ",".join(relations).replace(" ", ""):
+        (tmp_path / "Packages").write_text(f"Package: p\nDepends: {text}\n")
+        assert read_components(tmp_path / "Packages")[0].requires == relations
