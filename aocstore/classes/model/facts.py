@@ -38,6 +38,8 @@ or else a kind of variable, the attributes that it must have, and the path of it
 kinds are `"type"` for the class of an object, `"item"` for one of a collection, and `"argument"`.
 """
 
+VARIABLES = ("type", "item", "argument")
+
 Load = tuple[str, str, Literal["always", "maybe", "later"]]
 """An import: the module, the name that it takes if any, and when it runs."""
 
@@ -161,6 +163,15 @@ class Module(TypedDict):
     touches: NotRequired[dict[str, list[str]]]
     """The same fact as a member has, for each function that may be a class decorator."""
     probes: NotRequired[list[Probe]]
+    flows: NotRequired[dict[str, str]]
+    """Each place that gets values, and with spaces between them the places that they come from.
+
+    `.x` is any global or attribute of that name, and `self@A` and `cls@A` are those of the methods
+    of `A`. `p)` is the result of calling the place `p`, and `p(0` or `p(key` is an argument of such
+    a call. `p(0|key` is the parameter that gets those, and `p(*` stands for them all. `type:p` is
+    the class of a value, and `heir:p` a subclass. `?action?names?attributes` is what a `Probe`
+    looks at.
+    """
     called: NotRequired[str]
     """The capitalised words that it calls, with spaces between them."""
     passed: NotRequired[str]

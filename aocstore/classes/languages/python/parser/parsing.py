@@ -14,6 +14,7 @@ from aocstore.classes.languages.python.normalising import (
     parameters,
 )
 from aocstore.classes.languages.python.parser import annotations, effects, reflection
+from aocstore.classes.languages.python.parser.flows import Flows
 from aocstore.classes.languages.python.parser.members import ClassBody, may_be_metaclass
 from aocstore.classes.languages.python.parser.probes import Probes
 from aocstore.classes.languages.python.parser.scopes import ANY_CLASS, Scope
@@ -70,7 +71,8 @@ class _ModuleReader:
         self._step = 0
         self._exports: list[str] | None = None
         self._lines = lines  # Imports, bases and docstrings are blanked, as they pass no class.
-        self._probes = Probes(self._module, lines)
+        self._flows = Flows(name)
+        self._probes = Probes(self._module, lines, self._flows)
         self._aliases: dict[str, str] = {}
         self._submodules: list[str] = []
         self._loads: list[Load] = []
@@ -81,6 +83,7 @@ class _ModuleReader:
         for node in syntax.for_type_checkers(tree.body):
             self._module.setdefault("typing", {}).update(self._for_type_checkers(node))
         self._probes.finish()
+        self._module["flows"] = self._flows.facts()
         called, passed = (
             " ".join(sorted(words | {self._aliases[w] for w in words & self._aliases.keys()}))
             for words in reflection.mentions(self._lines)
@@ -98,6 +101,7 @@ class _ModuleReader:
             self._step += top
             if scope.body:
                 scope.body.add(node, conditional)
+            self._flows.read(node)
             if suspects and (
                 kind in FUNCTIONS
                 or kind is ast.ClassDef
@@ -190,6 +194,7 @@ class _ModuleReader:
             self._loads.append((source, each.name, when) if source else (each.name, "", when))
             if each.asname:
                 self._aliases[each.asname] = each.name
+                self._flows.add(f".{each.asname}", f".{each.name}")
             elif "." in each.name and not scope.local:
                 self._submodules.append(each.name)
             elif (source, each.name) == ("__future__", "annotations"):
@@ -239,7 +244,10 @@ class _ModuleReader:
                 self._module.setdefault("wrappers", []).append(node.name)
             if (touched := effects.touched_by_decorator(node)) is not None:
                 self._module.setdefault("touches", {})[node.name] = touched
+        owner = scope.owner["name"].rpartition(".")[2] if scope.owner else ""
+        self._flows.enter(node, owner, inner.selves, is_inner=not scope.body)
         self._block(node.body, inner)
+        self._flows.leave()
 
     def _class(self, node: ast.ClassDef, scope: Scope, conditional: bool) -> None:
         facts: Class = {
@@ -268,6 +276,7 @@ class _ModuleReader:
                 facts["metaclass"] = scope.reference(keyword.value)
             else:
                 facts["keywords"] = True
+        self._flows.define(node)
         classes = self._module["classes"]
         itself = ["class", str(len(classes))]
         classes.append(facts)

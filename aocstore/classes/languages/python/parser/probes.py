@@ -6,11 +6,13 @@ from typing import Any
 
 from aocstore.classes.languages.python import syntax
 from aocstore.classes.languages.python.parser import annotations, reflection
+from aocstore.classes.languages.python.parser.flows import Flows
 from aocstore.classes.languages.python.parser.members import may_be_metaclass
 from aocstore.classes.languages.python.parser.scopes import ANY_CLASS, Scope
 from aocstore.classes.model.facts import (
     ANY_NAME,
     END,
+    VARIABLES,
     Action,
     Class,
     Module,
@@ -21,8 +23,8 @@ from aocstore.classes.model.facts import (
 class Probes:
     """Adds to the facts of one module, as its reader comes by each statement."""
 
-    def __init__(self, module: Module, lines: list[bytes]) -> None:
-        self._module, self._lines = module, lines
+    def __init__(self, module: Module, lines: list[bytes], flows: Flows) -> None:
+        self._module, self._lines, self._flows = module, lines, flows
         self._probes: set[tuple[Action, str, tuple[str, ...]]] = set()
         self.suspects = reflection.suspect_lines(lines)
         self.metaclasses: dict[str, range] = {}
@@ -91,6 +93,9 @@ class Probes:
             found = ["cls", scope.number]
         if found[:1] != ["self"] or action != "own":
             self._probes.add((action, names, tuple(found)))
+        if found[0] not in ("self", "cls"):
+            needs = found[1] if found[0] in VARIABLES else ""
+            self._flows.add(f"?{action}?{names}?{needs}", owner)
 
     def _owner(self, node: ast.expr, scope: Scope, is_wide: bool) -> Reference:
         """Tell what reflection looks at, as a `Probe` has it."""

@@ -38,7 +38,6 @@ _CHANGES = frozenset(["update", "pop", "setdefault", "clear"])
 _COMPARISONS = re.compile(rb" (?:is |is not |[!=]= )(?:[A-Z]\w*+|cls|\w++\.__class__)\.[a-z_]")
 _TESTS = re.compile(rb"isinstance\([^()]*(?:\([^()]*\))?")
 _CLASS_NAMES = re.compile(rb"[A-Z]\w*+(?:[(,)\]}:\n]| +(?:#|if |else ))")
-_ARGUMENTS = re.compile(rb"\.(\w++)\((?:[^()]{0,99}?[\s=\[])?([A-Z]\w*+)[,)\]]")
 _UNBOUND = re.compile(rb"[A-Z]\w*+\.[a-z_]\w*+(?!\(\s*(?:self\b|cls\b|\)))")
 _PLACEHOLDERS = re.compile(r"(?:%\w|\{[^{}]*\})+")
 
@@ -69,15 +68,12 @@ def suspect_lines(lines: Sequence[bytes]) -> list[int]:
 
 
 def mentions(lines: Sequence[bytes]) -> tuple[set[str], set[str]]:
-    """Return the capitalised words that may be called, and those that may be used as values.
-
-    The second set also has `f:A` for each call such as `x.f(A)`.
-    """
+    """Return the capitalised words that may be called, and those that may be used as values."""
     text = _TESTS.sub(b"", b"\n".join(lines)) + b"\n"
     found = [each.decode() for each in set(_CLASS_NAMES.findall(text))]
     called = {each[:-1] for each in found if each[-1] == "("}
     passed = {each[:-1].partition(" ")[0] for each in found if each[-1] != "("}
-    return called, passed | {b":".join(pair).decode() for pair in _ARGUMENTS.findall(text)}
+    return called, passed
 
 
 def unbound(lines: Sequence[bytes]) -> set[str]:

@@ -1,17 +1,17 @@
 """Tells which classes the reflection in the scanned code may look at."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from aocstore.classes.languages.python.linking import PythonHierarchy
 from aocstore.classes.languages.python.safety import hooks
-from aocstore.classes.model.facts import ANY_NAME, END, Action, Reference
+from aocstore.classes.languages.python.safety.tracing import Tracing
+from aocstore.classes.model.facts import ANY_NAME, END, VARIABLES, Action, Reference
 from aocstore.classes.model.hierarchy import ClassNode
 
-_VARIABLES = ("type", "item", "argument")
 _INTERFACES = "collections.abc."
 _OF_INTERFACES = {name for kind in (dict, list, set, type) for name in dir(kind)}
 # The standard library takes any object with one of these for a mapping or a file.
@@ -28,9 +28,9 @@ class _Site(NamedTuple):
 class Probes:
     """The reflection in all scanned files.
 
-    A variable may hold a class that is given to a function of its name, or that is used as a value
-    in its own module or in one that imports its function. A global or the variable of a loop may
-    also hold one from a module that its own imports.
+    A variable may hold each class that can be traced to it. Since a trace loses what a library
+    hands on, it may also hold any class that is used as a value in its own module or in one that
+    imports its function, and a global or the variable of a loop any from a module that it imports.
     """
 
     def __init__(self, hierarchy: PythonHierarchy) -> None:
@@ -55,7 +55,14 @@ class Probes:
             for site in self._globbing[key]:
                 if fnmatchcase(name, site.names):
                     return site.module
+        for sink in self._tracing.sinks(action, name):
+            if self._has_all(node, sink.needs) and (module := self._tracing.reaches(node, sink)):
+                return module
         return None
+
+    @cached_property
+    def _tracing(self) -> Tracing:
+        return Tracing(self.hierarchy)
 
     def may_assign(self, node: ClassNode, name: str) -> bool:
         """Tell whether scanned code may assign or delete this name on the class."""
@@ -141,7 +148,7 @@ class Probes:
 
     def _class(self, site: _Site) -> ClassNode | None:
         """Return the class that a site names, or whose method it is in."""
-        if site.owner[0] in _VARIABLES:
+        if site.owner[0] in VARIABLES:
             return None
         if (key := (site.module, *site.owner)) not in self._classes:
             is_own = site.owner[0] in ("self", "cls")
@@ -158,10 +165,9 @@ class Probes:
         if known is None:
             if action in ("own", "doc") and ANY_NAME not in site.names:
                 return True
-            word, is_variable = node.name.rpartition(".")[2], site.owner[0] in _VARIABLES
+            is_variable = site.owner[0] in VARIABLES
             users = self._users(node, site.owner[0] == "type" or action in ("list", "doc"))
-            is_given = f"{site.owner[-1]}:{word}" in self._passed
-            reaches = is_given or any(self._can_reach(user, site) for user in users)
+            reaches = any(self._can_reach(user, site) for user in users)
             return reaches and (not is_variable or self._has_all(node, site.owner[1].split()))
         if site.owner[0] not in ("self", "cls"):
             return known is node
@@ -173,8 +179,10 @@ class Probes:
             site.owner[0] == "cls" or action in ("list", "doc")
         ) and known in self.hierarchy.order(node)
 
-    def _has_all(self, node: ClassNode, names: list[str]) -> bool:
+    def _has_all(self, node: ClassNode, names: Sequence[str]) -> bool:
         """Tell whether a class or its instances may have all these attributes."""
+        if not names:
+            return True
         order = [*self.hierarchy.order(node), *hooks.metaclasses(self.hierarchy, node)]
         is_open = any(each.unresolved or "__getattr__" in each.members for each in order)
         outside = [each.name for each in order if each.facts is None]
@@ -227,7 +235,7 @@ class Probes:
             return False
         taken = {name for _, name, _ in self._modules[user].get("loads", ())}
         is_function = path[1:] in ([], ["__init__"])
-        return kind not in _VARIABLES or (is_function and bool({path[0], ANY_NAME} & taken))
+        return kind not in VARIABLES or (is_function and bool({path[0], ANY_NAME} & taken))
 
     def _imports(self, module: str) -> set[str]:
         """Return the module itself, and those that define what it imports."""
