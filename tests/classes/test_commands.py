@@ -47,3 +47,11 @@ def test_a_long_report_leaves_out_what_is_seldom_worth_it_and_says_so(tmp_path):
         "Left out 10 as seldom worth it (small gain 10); --all shows them.",
     ]
     assert cli("classes", "suggest", "s.db", "--all").count("seldom worth it: small gain") == 10
+
+
+def test_an_empty_answer_says_where_the_small_findings_are(tmp_path):
+    write(tmp_path, {"m.py": "class A:\n def f(s): return 1\nclass B(A):\n def f(s): return 1\n"})
+    cli = CommandLine(tmp_path)
+    cli("classes", "scan", "s.db", "m.py")
+    assert "0 findings; --min-score 0 shows 1 smaller one" in cli("classes", "suggest", "s.db")
+    assert "nothing to apply" in cli.run("classes", "apply", "s.db", "--all-safe", "--diff").stderr

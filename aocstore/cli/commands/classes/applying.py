@@ -58,7 +58,11 @@ def apply(path: str, ids: Sequence[str], as_json: bool, **choices: Any) -> None:
         status.clear()
         with writing(STANDARD_OUTPUT) as stream:
             stream.write(outcome.patch)
-        if outcome.patch_folder != Path.cwd().resolve():
+        if not outcome.applied:
+            output.note(
+                "nothing to apply; 'aocstore classes suggest' shows what is small or blocked"
+            )
+        elif outcome.patch_folder != Path.cwd().resolve():
             output.note(f"the paths in the patch start from {outcome.patch_folder}")
     elif as_json:
         output.json_value(_as_json(outcome))

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
@@ -70,9 +71,10 @@ def suggest(
     """
     globs = [*files, *(os.path.realpath(each) for each in files if os.path.lexists(each))]
     with read_only(path) as store:
-        findings = library.suggest(
-            store, min_score, exclude, since, safe=safe, kinds=kinds, files=globs
-        )
+        ask = partial(library.suggest, store, exclude=exclude, since=since, safe=safe, kinds=kinds)
+        findings = ask(min_score, files=globs)
+        is_lost = not (findings or as_json) and min_score and since is None
+        smaller = len(ask(0, files=globs)) if is_lost else 0
     news = "" if since is None else f" new or grown since revision {since}"
     if as_json:
         output.json_value([finding.as_dict() for finding in findings])
@@ -87,6 +89,8 @@ def suggest(
         lines = [line for finding in shown for line in _described(finding, folding)]
         verdicts = f", {sum(finding.safe for finding in findings):,} safe" if findings else ""
         total = f"{counted(len(findings), 'finding')}{news}{verdicts}"
+        if smaller:
+            total += f"; --min-score 0 shows {counted(smaller, 'smaller one')}"
         output.lines([*lines, total, *([] if is_whole else _left_out(findings)), *folding.hint()])
     if since is not None and findings:
         raise InputError(f"there is new duplication since revision {since}")
