@@ -34,6 +34,8 @@ class Scan:
     """How many of them were new or had changed."""
     dropped: int = 0
     """How many stored files are now gone or excluded."""
+    replaced: list[str] = field(default_factory=list)
+    """The other folders whose stored files gave way to those of the same names."""
     classes: int = 0
     """How many classes the whole store now has."""
     skipped: list[Skipped] = field(default_factory=list)
@@ -72,7 +74,10 @@ def scan(
         found = reader.read(files, Scope([start], given, frozenset(tops)))
         width = line_widths()
         found = {name: with_width(s, width(parent(s.location))) for name, s in found.items()}
-        new = _not_replaced(outside, found, start) | found
+        kept = _not_replaced(outside, found, start)
+        replaced = [source for name, source in outside.items() if name not in kept]
+        _refuse_other_project(replaced, found, store)
+        new, report.replaced = kept | found, sorted({source.folder for source in replaced})
         if not report.files and len(outside) == len(old):
             refusals = filter(None, (language_of(file).refusal() for file in files))
             raise InputError(
@@ -144,6 +149,25 @@ def _part(source: SourceFile, start: str) -> str:
     above = ancestors(source.path)[::-1]
     top = next((each for each in above if is_package(f"{source.folder}/{each}")), source.path)
     return max(top, start[len(source.location) - len(source.path) :], key=len)
+
+
+def _refuse_other_project(replaced: list[SourceFile], found: Sources, store: Store) -> None:
+    """Refuse to replace files that still exist, unless by a checkout with much the same classes."""
+
+    def names(sources: Iterable[SourceFile]) -> set[tuple[str, str]]:
+        return {(s.path.partition("/")[0], c["name"]) for s in sources for c in s.module["classes"]}
+
+    present = [source for source in replaced if os.path.lexists(source.location)]
+    old = names(present)
+    tops = {top for top, _ in old}
+    new = {each for each in names(found.values()) if each[0] in tops}
+    if old and 2 * len(old & new) < max(min(len(old), len(new)), 1):
+        top = min(old - new)[0]
+        folder = next(each.folder for each in present if each.path.partition("/")[0] == top)
+        raise InputError(
+            f"{store.path.name} has another {top}, with other classes, from {folder}; "
+            f"scan into another store, or --exclude {top}"
+        )
 
 
 def _not_replaced(outside: Sources, found: Sources, start: str) -> Sources:

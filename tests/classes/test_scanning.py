@@ -79,6 +79,18 @@ def test_packages_share_a_store_and_may_move(store, tmp_path):
     assert (scan.parsed, scan.dropped, store.find([])) == (0, 2, ["p.A", "q.B"])
 
 
+def test_a_checkout_replaces_a_package_but_another_project_does_not(store, tmp_path):
+    codes = {"x": ONE, "clone": ONE + "class B: pass", "other": "class C: pass"}
+    write(tmp_path, {f"{folder}/p/__init__.py": code for folder, code in codes.items()})
+    classes.scan(store, tmp_path / "x/p")
+    assert classes.scan(store, tmp_path / "clone").replaced == [(tmp_path / "x").as_posix()]
+    with pytest.raises(InputError, match=r"another p, with other classes, from .*clone; scan into"):
+        classes.scan(store, tmp_path / "other/p")
+    assert store.find([]) == ["p.A", "p.B"]
+    shutil.rmtree(tmp_path / "clone")
+    assert classes.scan(store, tmp_path / "other/p").replaced and store.find([]) == ["p.C"]
+
+
 def test_modules_of_one_name_and_namespace_packages(store, tmp_path):
     write(tmp_path, {"ns/a/m.py": ONE, "ns/b/m.py": ONE, "ns/c.py": ONE})
     write(tmp_path, {"ns/d.py": "from ns.c import A\nclass B(A): pass"})

@@ -56,6 +56,8 @@ def _report(scan: "Scan", as_json: bool) -> None:
         output.note(f"skipped {skipped.path}: {skipped.reason}")
     for doubt in scan.doubts:
         output.note(doubt)
+    for folder in scan.replaced:
+        output.note(f"replaced what was scanned in {folder}")
     counts = {key: getattr(scan, key) for key in ("files", "parsed", "dropped", "classes")}
     state = {"revision": scan.change.revision, "changed": bool(scan.change)}
     gaps = {"skipped": [each._asdict() for each in scan.skipped], "doubts": scan.doubts}
