@@ -50,12 +50,18 @@ def check_classes(to: Destination, affected: Sequence[Declared]) -> None:
             to.block("unresolved-base", f"{heir} may extend {each.name}")
     if not to.move.stays:
         _check_home(to)
-    if to.is_new:
-        # A mix of these classes would get the new one as its type, which takes no other values.
-        names = {each.simple_name for each in affected}
-        for file in to.index.inferring:
-            if len(names.intersection(file.words)) > 1:
-                to.block("generics", f"a var in {file.source.path} may get a narrower type")
+    if to.is_new and to.index.inferring:
+        _check_inferred_types(to, affected)
+
+
+def _check_inferred_types(to: Destination, affected: Sequence[Declared]) -> None:
+    """A mix of the classes would get the new one as its type, which takes no other values."""
+    families = ([e for e in affected if copy in to.hierarchy.lineage(e)] for copy in to.copies)
+    carriers = list(map(to.index.carriers, families))
+    for file, words in to.index.inferring:
+        if sum(not each.isdisjoint(words) for each in carriers) > 1:
+            to.block("generics", f"a type that {file.source.path} infers may get narrower")
+            return
 
 
 def _check_home(to: Destination) -> None:

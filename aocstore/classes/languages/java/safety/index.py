@@ -13,6 +13,12 @@ from aocstore.classes.languages.java.reading.declarations import Uses, uses
 from aocstore.classes.languages.java.reading.facts import Code
 from aocstore.classes.languages.java.syntax import words_in
 
+_VAR = re.compile(r"\bvar\s+[\w$]+\s*[=:](?!\s*new\s+[\w$.]+\s*\()[^;]*?(?:[,?]|\bswitch\b)")
+_GENERIC = re.compile(r"(?:[\w@]++\s++)*+<")
+_MIXING = frozenset(["of", "ofNullable", "asList", "concat", "entry", "requireNonNullElse"])
+_NESTED = r"\((?:[^();]++|\((?:[^();]++|\([^();]*+\))*+\))*+\)"
+_CHAINED = re.compile(rf"(?<![\w$])([\w$]++)(?=\([^;]*?[,?])(?={_NESTED}\s*\.)")
+
 
 def selector(key: str) -> str:
     """Name a member as `Uses.selected` does."""
@@ -124,11 +130,47 @@ class Index:
         return self._near[file]
 
     @cached_property
-    def inferring(self) -> list[File]:
-        """The files with a `var` whose type may be inferred from several values."""
-        mixed = re.compile(r"\bvar\s+[\w$]+\s*=(?!\s*new\s+[\w$.]+\s*\()[^;]*?(?:[,?]|\bswitch\b)")
-        files = (file for file in self._hierarchy.files if "var" in file.words)
-        return [file for file in files if any(mixed.search(each.text) for each in file.types)]
+    def inferring(self) -> list[tuple[File, frozenset[str]]]:
+        """The file and the words of each member that may infer a type from several values.
+
+        That is the type of a `var`, or of a generic call on whose result another follows.
+        """
+        generic = _MIXING.union(
+            key.partition("(")[0]
+            for declared in self._hierarchy.types.values()
+            for key, method in declared.methods.items()
+            if ("," in key or "[" in key) and _GENERIC.match(method["code"])
+        )
+        found = []
+        for file in self._hierarchy.files:
+            for declared in file.types:
+                for code in (each["code"] for each in declared.codes()):
+                    chained = _CHAINED.findall(code) if ")." in code or ") ." in code else ()
+                    if not generic.isdisjoint(chained) or ("var" in code and _VAR.search(code)):
+                        own = [each.simple_name for each in declared.enclosing] * ("this" in code)
+                        found.append((file, words_in(code).union(own)))
+        return found
+
+    def carriers(self, classes: Iterable[Declared]) -> set[str]:
+        """Return the names of these classes, and of the members and types that may give one."""
+        types = {each.simple_name for each in classes}
+        members: set[str] = set()
+        new = types
+        while new:
+            wrappers = set()
+            for file in self._hierarchy.files:
+                for declared in () if new.isdisjoint(file.words) else file.types:
+                    facts = declared.facts
+                    header = f"{facts['extends']} {facts['implements']} {facts['parameters']}"
+                    is_lambda = declared.is_interface and len(declared.methods) == 1
+                    if new & words_in(header + declared.text * is_lambda):
+                        wrappers.add(declared.simple_name)
+                    for key, code in [*declared.methods.items(), *declared.fields.items()]:
+                        if new & words_in(re.split("[{=]", code["code"], maxsplit=1)[0]):
+                            members.add(key.partition("(")[0])
+            new = wrappers - types
+            types = types | new
+        return types | members
 
     @cached_property
     def skipped(self) -> list[File]:
