@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 _REST_OF_LINE = re.compile(rb"[^\r\n]*")
@@ -14,7 +14,6 @@ class Commented(NamedTuple):
     content: bytes
     statements: list[int]
     """Where the member and each statement in it start, in order. All copies have as many."""
-    end: int
     comments: list[tuple[int, str]]
     """The start and the text of each comment, in order."""
 
@@ -24,18 +23,13 @@ class Commented(NamedTuple):
         return self.content[feed:at].rpartition(b"\r")[2]
 
 
-def carried(
-    kept: Commented, others: Iterable[Commented], overrides: bool
-) -> Iterator[tuple[int, str]]:
-    """Yield where to insert each comment that `kept` lacks, and its text.
-
-    It goes to the same statement. What stands around `overrides` is about them, and goes with them.
-    """
+def carried(kept: Commented, others: Iterable[Commented]) -> Iterator[tuple[int, str]]:
+    """Yield where to insert each comment that `kept` lacks, at the same statement, and its text."""
     known = _words(text for _, text in kept.comments)
     ended: set[int] = set()
     for other in others:
         for at, lines in _paragraphs(other):
-            if _words(lines) in known or (overrides and not other.statements[0] <= at < other.end):
+            if _words(lines) in known:
                 continue
             known += _words(lines)
             code = other.before(at).strip()
@@ -51,6 +45,22 @@ def carried(
             head = kept.before(start := kept.statements[index])
             depth = head[: len(head) - len(head.lstrip())].decode()
             yield start, "".join(f"{line}\n{depth}" for line in lines)
+
+
+def unsaid(kept: str, overrides: Mapping[str, str]) -> list[str]:
+    """List the paragraphs of the documentation of deleted overrides that `kept` has no words for.
+
+    Each class's lines come under its name, since they may hold for it alone.
+    """
+    known, lines = set(_words([kept, *overrides]).split()), []
+    for owner, text in overrides.items():
+        heading = [f"From the override in {owner}:"]
+        for paragraph in re.split(r"\n\s*\n|\n(?=\s*@)", text):
+            if not known.issuperset(words := _words([paragraph]).split()):
+                known.update(words)
+                lines += [*heading, *filter(str.strip, paragraph.splitlines())]
+                heading = []
+    return lines
 
 
 def _words(texts: Iterable[str]) -> str:

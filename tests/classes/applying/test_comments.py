@@ -24,6 +24,7 @@ class A(Base):
 """
 PYTHON_AFTER = """\
 class Base:
+    # Only an override.
     def half(self, x):
         # Rounded down.
         y = x // 2  # For the
@@ -92,3 +93,40 @@ def test_an_import_takes_its_comment_along(store, tmp_path):
     classes.scan(store, tmp_path / "p")
     classes.apply(store, classes.suggest(store, 0)[0])
     assert (tmp_path / "p/b.py").read_text().startswith(line)
+
+
+@pytest.mark.parametrize(
+    ("present", "expected"),
+    [
+        ("import json\n", "import json  # For the till.\n"),
+        ("import json  # Own.\n", "# For the till.\nimport json  # Own.\n"),
+        ("import json, os\n", "# For the till.\nimport json, os\n"),
+    ],
+)
+def test_a_removed_import_leaves_its_comment_to_the_home(store, tmp_path, present, expected):
+    method = "    def f(self): return json.X\n"
+    heir = f"import json  # For the till.\nfrom .b import Base\nclass A(Base):\n{method}"
+    base = f"class Base:\n{method}"
+    write(tmp_path, {"p/__init__.py": "", "p/a.py": heir, "p/b.py": present + base})
+    classes.scan(store, tmp_path / "p")
+    classes.apply(store, all_safe=True, min_score=0)
+    assert (tmp_path / "p/b.py").read_text() == expected + base
+
+
+def test_what_only_an_override_documents_becomes_a_comment(store, tmp_path):
+    python = "class {}:\n    def f(self):\n        '''{}'''\n        return 1\n"
+    java = "class {} {{\n  /** {} */\n  int f() {{ return new HashSet<>().size(); }}\n}}\n"
+    imported = "import java.util.HashSet;"
+    files = {
+        "m.py": python.format("Base", "One.") + python.format("A(Base)", "One.\n\nOr so."),
+        "Top.java": f"{imported}\n" + java.format("Top", "One."),
+        "B.java": f"{imported} // Unordered.\n" + java.format("B extends Top", "One.\n * @since 2"),
+    }
+    write(tmp_path / "code", files)
+    classes.scan(store, tmp_path / "code")
+    classes.apply(store, all_safe=True, min_score=0)
+    comment = "    # From the override in A:\n    # Or so.\n    def f"
+    assert comment in (tmp_path / "code/m.py").read_text()
+    comment = "One. */\n  /*\n   * From the override in B:\n   * @since 2\n   */\n  int f"
+    expected = f"{imported} // Unordered.\n" + java.format("Top", "One.")
+    assert (tmp_path / "code/Top.java").read_text() == expected.replace("One. */\n  int f", comment)

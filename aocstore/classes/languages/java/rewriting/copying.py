@@ -77,11 +77,20 @@ def documented(copy: Copy, like: Copy, links: Links) -> Iterator[Edit]:
         yield source.edit(start, start, f"{text.lstrip()}\n{depth}")
 
 
-def commented(copy: Copy, copies: Sequence[Copy], are_overrides: bool) -> Iterator[Edit]:
+def commented(copy: Copy, copies: Sequence[Copy]) -> Iterator[Edit]:
     """Give a member the plain comments that only its other copies have."""
     others = (_comments(each) for each in copies if each is not copy)
-    for at, text in comments.carried(_comments(copy), others, are_overrides):
+    for at, text in comments.carried(_comments(copy), others):
         yield copy.source.edit(at, at, text)
+
+
+def annotated(copy: Copy, shown: Copy, overrides: Sequence[Copy]) -> Iterator[Edit]:
+    """Keep, as a plain comment, what the Javadoc of deleted overrides adds to that of `shown`."""
+    texts = {each.owner.simple_name: javadoc.prose(each.documentation) for each in overrides}
+    if lines := comments.unsaid(f"{copy.owner.simple_name} {shown.documentation}", texts):
+        start = copy.node.start_byte
+        lines = ["/*", *(f" * {line}" for line in lines), " */", ""]
+        yield copy.source.edit(start, start, f"\n{copy.source.indent(start)}".join(lines))
 
 
 def _comments(copy: Copy) -> comments.Commented:
@@ -92,7 +101,7 @@ def _comments(copy: Copy) -> comments.Commented:
     nodes = [each for top in within for each in walk(top) if each != documentation]
     starts = [n.start_byte for n in nodes if n.type.endswith(("_statement", "_declaration"))]
     found = [(each.start_byte, source.segment(each).rstrip()) for each in nodes if is_comment(each)]
-    return comments.Commented(source.content, starts, node.end_byte, found)
+    return comments.Commented(source.content, starts, found)
 
 
 def adapted(copy: Copy, name: str, home: Home) -> Iterator[Edit]:

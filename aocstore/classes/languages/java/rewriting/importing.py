@@ -82,6 +82,25 @@ def pruned(before: Source, after: Source, hierarchy: JavaHierarchy, file: File) 
     return without_imports(after, is_unused)
 
 
+def remarks(source: Source) -> dict[Import, str]:
+    """Map the imports that have a comment on their line to that comment."""
+    found = {
+        each: (node.end_byte, _span(source, node)[1]) for node, each in imports(source).items()
+    }
+    return {each: source.text(*span) for each, span in found.items() if span[0] < span[1]}
+
+
+def remarked(source: Source, wanted: dict[Import, str]) -> bytes:
+    """Add these comments to the imports that lack them."""
+    edits = []
+    for node, each in imports(source).items():
+        start, end = _span(source, node)
+        if (text := wanted.get(each, "")).strip() not in source.text(start, end):
+            is_last = source.breaks(end, source.space_after(end))
+            edits.append(source.edit(end, end, text if is_last else f"{text}\n"))
+    return source.changed(edits).content
+
+
 def head_end(source: Source) -> int:
     """Return where the licence, the package and the imports end."""
     if heads := [each for each in source.root.children if each.type in _HEADS]:

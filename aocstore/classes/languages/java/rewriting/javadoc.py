@@ -31,6 +31,11 @@ def relinked(comment: str, type_name: Callable[[str], str], owner: Callable[[str
     return comment
 
 
+def prose(comment: str) -> str:
+    """Return the lines of a comment without its stars, and without what it inherits."""
+    return re.sub(r"(?m)^[ \t]*\** ?|[ \t]+$|\{@inheritDoc\}|<p>$", "", comment[3:-2])
+
+
 def own_words(comment: str) -> int:
     """Count the words that a comment adds to what a method inherits."""
     return len(re.findall(r"\w+", comment.replace("{@inheritDoc}", "")))

@@ -71,7 +71,27 @@ class _Mover:
             after = importing.with_imports(before.changed(edits), self._needed[file])
             content = importing.pruned(before, after, self._hierarchy, file).content
             files.append(Rewritten(file.source.path, file.source.folder, content))
-        return Rewrite(files, new_class)
+        return Rewrite(self._with_remarks(files), new_class)
+
+    def _with_remarks(self, files: list[Rewritten]) -> list[Rewritten]:
+        """Give the imports of the home the comments that they had where they are now removed."""
+        now = {each.path: each for each in files}
+        remarks: dict[Import, str] = {}
+        for file in {each.file: None for each in self._leaving}:
+            if file in self._edits and (found := importing.remarks(self._source(file))):
+                left = importing.imports(Source(now[file.source.path].content)).values()
+                remarks |= {each: text for each, text in found.items() if each not in left}
+        home = files[0]
+        if remarks and (owner := self._move.target or self._home.outer):
+            file = self._hierarchy.of(owner).file
+            old = Rewritten(file.source.path, file.source.folder, self._source(file).content)
+            home = now.get(old.path, old)
+        if (
+            remarks
+            and (content := importing.remarked(Source(home.content), remarks)) != home.content
+        ):
+            now[home.path] = home._replace(content=content)
+        return list(now.values())
 
     def _source(self, file: File) -> Source:
         if file not in self._sources:
@@ -108,21 +128,24 @@ class _Mover:
             copy = max(alike, key=lambda each: each.remarks)
             edits = [
                 *copying.documented(copy, copying.best_documented([copy, *copies]), links),
-                *copying.commented(copy, copies, are_overrides=False),
+                *copying.commented(copy, copies),
                 *copying.adapted(copy, name, self._home),
             ]
             yield Block(copying.text_of(copy, edits, depth, unit), name not in self._move.names)
 
     def _complete(self, target: Declared) -> None:
-        """Give the copies that stay the comments of those that go, and any missing Javadoc."""
+        """Give the copies that stay the comments of those that go, and what their Javadoc adds."""
         for name in self._move.names:
             kept = self._copy(target, name)
             gone = [self._copy(each, name) for each in self._leaving]
-            if edits := list(copying.commented(kept, gone, are_overrides=True)):
+            if edits := list(copying.commented(kept, gone)):
                 self._edits[target.file] += edits
-            best = copying.best_documented(gone)
+            best, shown = copying.best_documented(gone), kept
             if javadoc.own_words(best.documentation) and not (kept.documentation or kept.overrides):
                 self._edits[target.file] += copying.documented(kept, best, self._links(target))
+                shown = best
+            if edits := list(copying.annotated(kept, shown, gone)):
+                self._edits[target.file] += edits
 
     def _pull_up(self, target: Declared) -> None:
         source, node = self._source(target.file), self._class(target)

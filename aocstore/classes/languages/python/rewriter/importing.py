@@ -64,24 +64,34 @@ def add_import(
         _place(source, body, _line(source, wanted, "", like), barrier(source, present))
 
 
-def copy_comment(source: Source, name: str, like: Source) -> None:
-    """Give the import of a name the comment that it has in `like`, such as a `type: ignore`."""
-    own, model = _line_of(source, name), _line_of(like, name)
-    _, mark, comment = like.line(model).partition("#")
+def comment_on(source: Source, name: str) -> str:
+    """Return the comment on the line that imports a name, such as a `type: ignore`."""
+    _, mark, comment = source.line(_line_of(source, name)[0]).partition("#")
     # These directives are about the place of an import in its own file.
-    if own and mark and "#" not in source.line(own) and not re.search("noqa|isort", comment):
-        source.change([source.edit_lines(own, own + 1, f"{source.line(own)}  #{comment}\n")])
+    is_local = re.fullmatch(r"\s*(noqa|isort)\b[\w\s:,]*", comment)
+    return "" if is_local else mark + comment
 
 
-def _line_of(source: Source, name: str) -> int:
-    """Return the line that imports this name and no other, or else 0."""
+def add_comment(source: Source, name: str, comment: str) -> None:
+    """Give the import of a name a comment: on its line, or above it if it shares that."""
+    line, is_alone = _line_of(source, name)
+    if line and comment not in source.line(line - 1) + source.line(line):
+        if is_alone and "#" not in source.line(line):
+            source.change([source.edit_lines(line, line + 1, f"{source.line(line)}  {comment}\n")])
+        else:
+            source.insert(line, f"{source.indent(line)}{comment}\n")
+
+
+def _line_of(source: Source, name: str) -> tuple[int, bool]:
+    """Return the line that imports this name, or else 0, and whether it imports no other."""
     typed = syntax.for_type_checkers(source.tree.body)
     for statement in (each for each in [*source.tree.body, *typed] if isinstance(each, Statement)):
         is_single = not statement.names[1:] and statement.lineno == last_line(statement)
         for alias in statement.names:
-            if bound_name_of(alias) == name and (is_single or has_own_line(source, alias)):
-                return alias.lineno
-    return 0
+            if bound_name_of(alias) == name:
+                is_alone = is_single or has_own_line(source, alias)
+                return alias.lineno if is_alone else statement.lineno, is_alone
+    return 0, False
 
 
 def bound_name_of(alias: ast.alias) -> str:

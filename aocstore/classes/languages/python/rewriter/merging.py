@@ -85,6 +85,7 @@ def _replacements(work: Workspace, copy: Copy) -> list[Replacement]:
     return [
         *_fuller_docstrings(copy, work.copies(copy.name), replace=not work.move.stays),
         *_other_comments(work, copy),
+        *_documentation_of_overrides(work, copy),
         *_moved_imports(copy, work.source(work.module)),
         *_inner_imports(work, copy),
         *parameterising.read_from_self(copy, work.move),
@@ -94,8 +95,25 @@ def _replacements(work: Workspace, copy: Copy) -> list[Replacement]:
 def _other_comments(work: Workspace, copy: Copy) -> Iterator[Replacement]:
     """Add the comments that only other copies have."""
     others = [each for each in work.copies(copy.name) if each.owner is not copy.owner]
-    for at, text in comments.carried(_commented(copy), map(_commented, others), work.move.stays):
+    for at, text in comments.carried(_commented(copy), map(_commented, others)):
         yield at, at, text
+
+
+def _documentation_of_overrides(work: Workspace, copy: Copy) -> Iterator[Replacement]:
+    """Keep, as a comment, what only the docstrings of the deleted overrides say."""
+    if work.move.stays:
+        texts = {each.owner.name: _docstrings(each) for each in work.copies(copy.name)}
+        kept = _docstrings(copy) or max(texts.values(), key=lambda t: len(re.findall(r"\w+", t)))
+        line = copy.source.first_line(copy.statements[0])
+        at, depth = copy.source.offset(line), copy.source.indent(line)
+        lines = (each.replace("\0", "").rstrip() for each in comments.unsaid(kept, texts))
+        if text := "".join(f"{depth}# {each}\n" for each in lines):
+            yield at, at, text
+
+
+def _docstrings(copy: Copy) -> str:
+    functions = (each for each in copy.definitions if isinstance(each, FUNCTIONS))
+    return "\n\n".join(filter(None, map(ast.get_docstring, functions)))
 
 
 def _commented(copy: Copy) -> comments.Commented:
@@ -110,7 +128,7 @@ def _commented(copy: Copy) -> comments.Commented:
     nodes = (node for each in copy.definitions for node in ast.walk(each))
     statements = [each for each in nodes if isinstance(each, ast.stmt) and not is_filler(each)]
     starts = [source.offset(source.first_line(each), each.col_offset) for each in statements]
-    return comments.Commented(source.content, sorted(starts), copy.span(copy.places[-1])[1], found)
+    return comments.Commented(source.content, sorted(starts), found)
 
 
 def _best_commented(typed: Copy, copies: Iterable[Copy]) -> Copy:

@@ -11,6 +11,7 @@ from aocstore.classes.languages.python.rewriter import (
     declaring,
     extracting,
     headers,
+    importing,
     merging,
     parameterising,
     pruning,
@@ -35,10 +36,20 @@ def rewrite(hierarchy: PythonHierarchy, move: Move, contents: Contents) -> Rewri
         released = _released(work)
         _move_members(work)
         for module, names in released.items():
-            pruning.prune(work.source(module), names, partial(work.needs_import, module))
+            _prune(work, module, names)
     except SyntaxError as error:
         raise InputError(f"the move would leave {error.filename} invalid ({error.msg})") from None
     return Rewrite(work.rewritten(), None if move.target else f"{work.module}.{move.name}")
+
+
+def _prune(work: Workspace, module: str, names: set[str]) -> None:
+    """Remove the imports that are now unused. Their comments go to those of the home."""
+    source = work.source(module)
+    comments = {name: importing.comment_on(source, name) for name in sorted(names)}
+    pruning.prune(source, names, partial(work.needs_import, module))
+    for name, comment in comments.items():
+        if comment and comment not in source.text(0, len(source.content)):
+            importing.add_comment(work.source(work.module), name, comment)
 
 
 def _released(work: Workspace) -> dict[str, set[str]]:

@@ -11,8 +11,9 @@ from aocstore.classes.languages.python.linking import PythonHierarchy
 from aocstore.classes.languages.python.rewriter import bodies
 from aocstore.classes.languages.python.rewriter.bodies import Copy
 from aocstore.classes.languages.python.rewriter.importing import (
+    add_comment,
     add_import,
-    copy_comment,
+    comment_on,
     leading_imports,
 )
 from aocstore.classes.languages.python.rewriter.load_order import LoadOrder, bound_by
@@ -93,7 +94,7 @@ class Workspace:
         for each in self._needed:
             order = LoadOrder(self.hierarchy, self.module, [each])
             add_import(source, each, before, like, order.barrier)
-            copy_comment(source, bound_by(each), like)
+            add_comment(source, bound_by(each), comment_on(like, bound_by(each)))
 
     def import_class(self, name: str) -> None:
         """Import a class of the home in the other modules with leaving classes."""
