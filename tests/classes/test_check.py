@@ -6,7 +6,6 @@ import subprocess
 from pathlib import Path
 from urllib.parse import unquote
 
-import jsonschema_rs
 import pytest
 
 from aocstore import InputError, UnknownNameError, classes
@@ -191,7 +190,9 @@ def test_annotations_keep_names_as_text(project, cli):
 def test_sarif_follows_the_schema(project, cli):
     write(project, {ODD: holder("C"), "src/p/bad.py": "class ("})
     log = json.loads(cli("classes", "check", ODD, "--output-format", "sarif", status=1))
-    jsonschema_rs.validate(json.loads(SCHEMA.read_bytes()), log, validate_formats=True)
+    pytest.importorskip("jsonschema_rs").validate(
+        json.loads(SCHEMA.read_bytes()), log, validate_formats=True
+    )
     [run] = log["runs"]
     [location] = run["results"][0]["locations"]
     assert unquote(location["physicalLocation"]["artifactLocation"]["uri"]) == ODD
