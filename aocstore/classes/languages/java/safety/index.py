@@ -14,10 +14,11 @@ from aocstore.classes.languages.java.reading.facts import Code
 from aocstore.classes.languages.java.syntax import words_in
 
 _VAR = re.compile(r"\bvar\s+[\w$]+\s*[=:](?!\s*new\s+[\w$.]+\s*\()[^;]*?(?:[,?]|\bswitch\b)")
+_DECLARATION = re.compile(r"\b([A-Z][\w$.]*+(?:<[^;=()]*>)?[\[\].]*+)\s+([\w$]+)\s*[=;,:)]")
 _GENERIC = re.compile(r"(?:[\w@]++\s++)*+<")
 _MIXING = frozenset(["of", "ofNullable", "asList", "concat", "entry", "requireNonNullElse"])
 _NESTED = r"\((?:[^();]++|\((?:[^();]++|\([^();]*+\))*+\))*+\)"
-_CHAINED = re.compile(rf"(?<![\w$])([\w$]++)(?=\([^;]*?[,?])(?={_NESTED}\s*\.)")
+_CHAINED = re.compile(rf"(?<![\w$])([\w$]++)(?=\([^;]*?[,?])(?=({_NESTED})\s*\.)")
 
 
 def selector(key: str) -> str:
@@ -32,6 +33,14 @@ def mentions(classes: Iterable[Declared], name: str) -> Iterator[tuple[Declared,
         for code in declared.codes() if name in declared.text else ():
             if name in code["code"] and name in words_in(code["code"]):
                 yield declared, code, uses(code["code"])
+
+
+def _typed(expression: str, code: str) -> frozenset[str]:
+    """Return the words of an expression, with those of their types for the variables of `code`."""
+    words, declarations = words_in(expression), _DECLARATION.findall(code)
+    local = [(kind, name) for kind, name in declarations if name in words]
+    hidden = {name for _, name in local if f".{name}" not in expression}
+    return words_in(" ".join(kind for kind, _ in local)) | (words - hidden)
 
 
 class Index:
@@ -131,7 +140,7 @@ class Index:
 
     @cached_property
     def inferring(self) -> list[tuple[File, frozenset[str]]]:
-        """The file and the words of each member that may infer a type from several values.
+        """The file and the words of each place that may infer a type from several values.
 
         That is the type of a `var`, or of a generic call on whose result another follows.
         """
@@ -146,31 +155,43 @@ class Index:
             for declared in file.types:
                 for code in (each["code"] for each in declared.codes()):
                     chained = _CHAINED.findall(code) if ")." in code or ") ." in code else ()
-                    if not generic.isdisjoint(chained) or ("var" in code and _VAR.search(code)):
-                        own = [each.simple_name for each in declared.enclosing] * ("this" in code)
-                        found.append((file, words_in(code).union(own)))
+                    mixes = [_typed(given, code) for name, given in chained if name in generic]
+                    if "var" in code and (mixes or _VAR.search(code)):
+                        mixes = [words_in(code)]
+                    own = [each.simple_name for each in declared.enclosing]
+                    found += [(file, each.union(own * ("this" in each))) for each in mixes]
         return found
 
     def carriers(self, classes: Iterable[Declared]) -> set[str]:
         """Return the names of these classes, and of the members and types that may give one."""
-        types = {each.simple_name for each in classes}
-        members: set[str] = set()
-        new = types
-        while new:
-            wrappers = set()
-            for file in self._hierarchy.files:
-                for declared in () if new.isdisjoint(file.words) else file.types:
-                    facts = declared.facts
-                    header = f"{facts['extends']} {facts['implements']} {facts['parameters']}"
-                    is_lambda = declared.is_interface and len(declared.methods) == 1
-                    if new & words_in(header + declared.text * is_lambda):
-                        wrappers.add(declared.simple_name)
-                    for key, code in [*declared.methods.items(), *declared.fields.items()]:
-                        if new & words_in(re.split("[{=]", code["code"], maxsplit=1)[0]):
-                            members.add(key.partition("(")[0])
-            new = wrappers - types
-            types = types | new
-        return types | members
+        wrappers, givers, takers = self._holders
+        own = {each.simple_name for each in classes}
+        found, pending = set(own), list(own)
+        for name in pending:
+            pending += wrappers[name] - found
+            found |= wrappers[name]
+        # A parameter gives a value only to a lambda that is passed for it.
+        return found.union(*(givers[e] for e in found), *(takers[e] for e in found - own))
+
+    @cached_property
+    def _holders(self) -> list[dict[str, set[str]]]:
+        """Map each type to the types that hold it, and to the members that give and take it."""
+        tables: list[dict[str, set[str]]] = [defaultdict(set) for _ in range(3)]
+        wanted = {word for _, words in self.inferring for word in words}
+        for declared in (each for file in self._hierarchy.files for each in file.types):
+            facts, is_lambda = declared.facts, declared.is_interface and len(declared.methods) == 1
+            header = f"{facts['extends']} {facts['implements']} {facts['parameters']}"
+            texts = [(tables[0], declared.simple_name, header + declared.text * is_lambda)]
+            for key, code in [*declared.methods.items(), *declared.fields.items()]:
+                if (name := key.partition("(")[0]) in wanted:
+                    head = re.split("[{=]", code["code"], maxsplit=1)[0]
+                    result, _, parameters = head.partition("(")
+                    texts += [(tables[1], name, result)]
+                    texts += [(tables[1 if "<" in parameters else 2], name, parameters)]
+            for table, name, text in texts:
+                for word in words_in(text):
+                    table[word].add(name)
+        return tables
 
     @cached_property
     def skipped(self) -> list[File]:
