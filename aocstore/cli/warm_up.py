@@ -18,8 +18,8 @@ from aocstore.builders import load_kernels
 from aocstore.context import Context
 from aocstore.errors import AocStoreError
 from aocstore.kernels.compiling import background
-from aocstore.kernels.threads import available_cpus
 from aocstore.lattices import LatticeAlgorithm
+from aocstore.support.cpus import available_cpus
 
 _DONE = "done"
 

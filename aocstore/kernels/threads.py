@@ -13,6 +13,7 @@ import numpy as np
 
 from aocstore.kernels.compiling import background
 from aocstore.sets.sparse import Family, Indices, Offsets, offsets
+from aocstore.support.cpus import available_cpus
 
 EFFORT = 2**24
 """How many steps, each of a few nanoseconds, a kernel takes before it returns to Python."""
@@ -21,12 +22,6 @@ THREAD_EFFORT = 2**20
 
 _MOST_THREADS = 8  # Each needs its own scratch arrays, and the serial passes soon dominate.
 _SLICES_PER_THREAD = 8  # With several slices each, the threads end at about the same time.
-
-
-def available_cpus() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 def thread_count(effort: int) -> int:

@@ -7,10 +7,10 @@ import numpy as np
 
 from aocstore.context import Context, ContextSource, as_context
 from aocstore.errors import InputError
-from aocstore.kernels.threads import available_cpus
 from aocstore.lattices import ALGORITHMS, cbo, lindig, nextclosure
 from aocstore.lattices.batch import ConceptBatch
 from aocstore.sets.sparse import Indices
+from aocstore.support.cpus import available_cpus
 from aocstore.support.validation import check_choice, check_count
 
 

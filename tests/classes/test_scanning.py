@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 
 import aocstore
 from aocstore import InputError, classes
+from aocstore.classes.languages import generated, workers
+from aocstore.classes.storage.scans import read_sources
 from tests.classes.conftest import write
 from tests.platforms import IS_POSIX
 
@@ -89,6 +91,27 @@ def test_a_checkout_replaces_a_package_but_another_project_does_not(store, tmp_p
     assert store.find([]) == ["p.A", "p.B"]
     shutil.rmtree(tmp_path / "clone")
     assert classes.scan(store, tmp_path / "other/p").replaced and store.find([]) == ["p.C"]
+
+
+@pytest.mark.parametrize("works", [True, False])
+def test_other_processes_give_the_same_facts_and_run_no_scanned_file(
+    store, tmp_path, monkeypatch, works
+):
+    write(tmp_path, {f"p/m{n}.py": ONE + f"class B{n}(A): x = '\\ud800'" for n in range(9)})
+    write(tmp_path, {"p/bad.py": "class (", "p/pickle.py": "open('ran', 'w')"})
+    with aocstore.open(tmp_path / "alone.db") as alone:
+        classes.scan(alone, tmp_path / "p")
+        expected = alone.read_tables(read_sources)
+    here = []
+    monkeypatch.chdir(tmp_path / "p")
+    monkeypatch.setattr(workers, "_SMALLEST_SHARE", 10)
+    monkeypatch.setattr(workers, "available_cpus", lambda: 3)
+    monkeypatch.setattr(generated, "says_generated", here.append)
+    if not works:
+        monkeypatch.setattr(workers, "_WORKER", "raise MemoryError")
+    classes.scan(store, ".")
+    assert store.read_tables(read_sources) == expected and not Path("ran").exists()
+    assert (len(here) < 10) == works
 
 
 def test_modules_of_one_name_and_namespace_packages(store, tmp_path):

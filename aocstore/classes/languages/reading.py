@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple, cast
 
-from aocstore.classes.languages import generated, listing
+from aocstore.classes.languages import generated, listing, workers
 from aocstore.classes.languages.codebase import language_of
 from aocstore.classes.model.facts import Module, SourceFile, digest, empty_module
 from aocstore.classes.model.language import Language, Place, Scope, ancestors
@@ -96,6 +96,7 @@ class Reader:
     def __init__(self, old: Mapping[str, SourceFile]) -> None:
         self._old = old
         self._parsed: set[str] = set()
+        self._unparsed: dict[str, workers.Job] = {}
 
     @property
     def parsed(self) -> int:
@@ -124,11 +125,21 @@ class Reader:
             if not number % 50:
                 progress.report(logger, "Reading files", number, len(files))
             sources[file] = self._source(file, roots[file], reason, scope)
+        self._parse(sources)
         places = language.locate({file: each.module for file, each in sources.items()}, scope)
         for file, place in places.items():
             if place.root != roots[file]:
                 sources[file] = self._source(file, place.root, files[file], scope)
+        self._parse(sources)
         return [_placed(sources[file], place) for file, place in places.items()]
+
+    def _parse(self, sources: dict[str, SourceFile]) -> None:
+        """Give their facts to the sources that `_source` left without."""
+        found = workers.parsed(_facts, list(self._unparsed.values()))
+        for file, facts in zip(self._unparsed, found, strict=True):
+            sources[file] = sources[file]._replace(module=facts)
+        self._parsed.update(self._unparsed)
+        self._unparsed.clear()
 
     def _source(self, file: str, root: str, reason: str | None, scope: Scope) -> SourceFile:
         path, folder = file[len(root) + 1 :], root if "/" in root else f"{root}/"
@@ -146,8 +157,8 @@ class Reader:
         found, old = content_digest(content), self._old.get(path)
         if old and old.digest == found:
             return old._replace(folder=folder)
-        self._parsed.add(file)
-        return SourceFile(path, folder, found, _facts(path, content))
+        self._unparsed[file] = path, content
+        return SourceFile(path, folder, found, skipped)
 
 
 def _leads_inside(link: str, scope: Scope) -> bool:
