@@ -133,6 +133,8 @@ class _Parts:
         groups = [
             footer.row_group(at) for footer in self._footers for at in range(footer.num_row_groups)
         ]
+        if any(group.num_rows < 0 for group in groups):
+            raise InputError(f"{self._name}: the file is damaged: a count of rows is negative")
         unpacked = sum(group.total_byte_size for group in groups)
         check_size(self._name, unpacked, limits.STREAMED_FILE_SIZE)
         done, total = 0, sum(group.num_rows for group in groups)
@@ -221,7 +223,8 @@ def _whole_table(parts: _Parts, layout: Layout, origin: Origin, options: ReadOpt
         options.check_unscaled(origin.name, "a cross table")
     has_booleans = not has_values and all(map(pa.types.is_boolean, kinds.values()))
     limit = limits.PARQUET_VALUES if has_booleans else limits.SCALED_INCIDENCES
-    tables = [pa.table(batch) for batch in parts.batches(layout.columns, 2**17, limit)]
+    batches = parts.batches(layout.columns, 2**17, limit)
+    tables = [pa.Table.from_batches([batch]) for batch in batches]
     tables = tables or [parts.schema.empty_table()]
     table = pa.concat_tables(tables, promote_options="permissive")
     if has_booleans:

@@ -1,6 +1,7 @@
 """Finds the objects and attributes among the columns of an Arrow table, and reads them as names."""
 
 import logging
+from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 from uuid import UUID
 
@@ -107,10 +108,15 @@ def _take(names: list[str], word: str, kinds: dict[str, Any]) -> str | None:
     return None
 
 
+def _pandas_notes(schema: Any) -> Any:
+    with suppress(ValueError, RecursionError):
+        return schema.pandas_metadata
+
+
 def _in_order(schema: Any) -> list[str]:
     """Put the index of a pandas frame first. Drop one that has only the numbers of the rows."""
     names, index = schema.names, []
-    match schema.pandas_metadata:
+    match _pandas_notes(schema):
         case {"index_columns": [{"name": name}]} if name in names:
             index = [name]
         case {"index_columns": [*noted]}:
@@ -124,7 +130,7 @@ def _in_order(schema: Any) -> list[str]:
 
 def noted_index(schema: Any) -> tuple[str, range] | None:
     """Return a frame's named index of evenly spaced numbers, which pandas saves as a mere note."""
-    match schema.pandas_metadata:
+    match _pandas_notes(schema):
         case {
             "index_columns": [
                 {"name": str(name), "start": int(start), "stop": int(stop), "step": int(step)}

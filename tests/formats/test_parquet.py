@@ -294,7 +294,7 @@ def test_reading_needs_neither_pandas_nor_numba_and_small_text_no_pyarrow(tmp_pa
     assert output.splitlines() == ["", "", "", "pyarrow"]
 
 
-@pytest.mark.parametrize("notes", ["1", '{"index_columns": 1}'])
+@pytest.mark.parametrize("notes", ["1", '{"index_columns": 1}', "{", "[" * 5000], ids=range(4))
 def test_malformed_notes_of_pandas_are_ignored(read, notes):
     assert read(pa.table(LISTS, metadata={"pandas": notes})) == BIRDS
 
@@ -303,6 +303,19 @@ def test_malformed_notes_of_pandas_are_ignored(read, notes):
 def test_a_type_is_shown_on_one_line(read, options):
     with pytest.raises(InputError, match=r"\A.*struct<a\\nb.*\Z"):
         read({"object": ["owl"], "parts": [{"a\nb": 1}]}, **options)
+
+
+def test_the_column_of_objects_may_have_any_name(read):
+    assert read({"a\0b": ["owl"], "flies": [True]}).objects == ("owl",)
+
+
+def test_a_negative_count_of_rows_is_refused(tmp_path):
+    path = tmp_path / "a.parquet"
+    parquet.write_table(pa.table({"a": [True] * 37}), path)
+    # In the footer, 37 is written as 74, and -38 as 75.
+    path.write_bytes(path.read_bytes().replace(b"\x16\x4a", b"\x16\x4b"))
+    with pytest.raises(InputError, match="a count of rows is negative"):
+        aocstore.read(path)
 
 
 @pytest.mark.parametrize("unread", [1, 2**26])
