@@ -44,6 +44,6 @@ class JavaModule(Module):
     reflects: NotRequired[list[str]]
     """If it looks for declared members: its strings, and the `A` of `A.class.getDeclared...s`.
 
-    It has `getDeclaredMethods(` or `getDeclaredFields(` if it lists those of some other class,
-    and each `A.class.getMethods`.
+    It has `getDeclaredMethods(` or `getDeclaredFields(` if it lists those of some other class or
+    computes their names, and each `A.class.getMethods`.
     """

@@ -28,6 +28,7 @@ _NAME_STRING = re.compile(rb'"([\w$]+)"')
 _LISTING = re.compile(rb"\.class\s*\.getDeclared\w+s\b")
 _PUBLIC_LISTING = re.compile(rb"(?<![\w$])[\w$]+\.class\.getMethods")
 _ANY_LISTING = re.compile(rb"(?<!\.class)\.(getDeclared(?:Method|Field)s\()")
+_BY_ANY_NAME = re.compile(rb'\.(getDeclared(?:Method|Field))\(\s*+(?!"[\w$]+"\s*[,)])')
 _IMPLIED = {"method": ("public",), "field": ("public", "static", "final")}
 
 
@@ -96,6 +97,7 @@ class _FileReader:
             found = {*_NAME_STRING.findall(self._content), *owners}
             if b"getSuperclass" not in self._content:  # A walk upwards finds a moved member too.
                 found.update(_ANY_LISTING.findall(self._content))
+                found.update(call + b"s(" for call in _BY_ANY_NAME.findall(self._content))
             module["reflects"] = sorted(map(decoded, found))
         if b".class.getMethods" in self._content:
             listings = map(decoded, _PUBLIC_LISTING.findall(self._content))

@@ -208,7 +208,9 @@ def check_names(to: Destination, names: Sequence[str], affected: Sequence[Declar
             if any(each.file is file for each in related) or any(
                 each.simple_name in to.index.near(file) for each in affected
             ):
-                to.block("reflection", f"{file.source.path} may call {listing}) on these classes")
+                to.block(
+                    "reflection", f"{file.source.path} may look at the members of these classes"
+                )
     for file in to.index.skipped:
         stem, words = PurePosixPath(file.source.path).stem, file.module.get("words", ())
         if any(stem in each.file.words for each in [*to.copies, to.home]):
