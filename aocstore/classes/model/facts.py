@@ -169,8 +169,8 @@ class Module(TypedDict):
     `.x` is any global or attribute of that name, and `self@A` and `cls@A` are those of the methods
     of `A`. `p)` is the result of calling the place `p`, and `p(0` or `p(key` is an argument of such
     a call. `p(0|key` is the parameter that gets those, and `p(*` stands for them all. `type:p` is
-    the class of a value, and `heir:p` a subclass. `?action?names?attributes` is what a `Probe`
-    looks at.
+    the class of a value, `heir:p` a subclass, `in:p` all globals of a module and `at:p` one.
+    `?action?names?attributes` is what a `Probe` looks at.
     """
     called: NotRequired[str]
     """The capitalised words that it calls, with spaces between them."""

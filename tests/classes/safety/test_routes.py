@@ -66,6 +66,14 @@ ROUTES = {
     "another name": ("def go(x): look(x)", "from .c import A as Z\ngo(Z)"),
     "a module": ("def go(x): look(x)", "from . import c\ngo(c.A)"),
     "a computed name": ("def go(m, n): look(getattr(m, n))", "from . import c\ngo(c, 'A')"),
+    "the members of a module": (
+        "import inspect\ndef go(m): look(inspect.getmembers(m, inspect.isclass)[0][1])",
+        "from . import c\ngo(c)",
+    ),
+    "a module that is loaded by name": (
+        "import importlib\ndef go(): look(vars(importlib.import_module('p.c'))['a'.upper()])",
+        "go()",
+    ),
     "a dotted string": (
         "import pkgutil\ndef go(path): look(pkgutil.resolve_name(path))",
         "go('p.c.A')",

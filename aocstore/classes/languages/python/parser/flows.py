@@ -28,9 +28,12 @@ _KEEPING_NOTHING = frozenset(
     | {"print", "join", "format", "split", "startswith", "_"}
 )
 _CALLING = frozenset(["map", "filter", "partial", "submit"])
-_OWN = ("__dict__", "__name__", "__qualname__", "__module__", "__doc__")
-_TURNS = {"type": "type:", "__subclasses__": "heir:"}
-_KNOWN = _COPYING | _TAKING | _PUTTING | _KEEPING_NOTHING | _CALLING | {*_TURNS, "getattr"}
+_TURNING_ATTRIBUTES = {"__class__": "type:", "__dict__": "in:"}
+_OWN = ("__name__", "__qualname__", "__module__", "__doc__")
+_TURNS = {"type": "type:", "__subclasses__": "heir:", "vars": "in:", "getmembers": "in:"}
+_KNOWN = (
+    _COPYING | _TAKING | _PUTTING | _KEEPING_NOTHING | _CALLING | {*_TURNS, "getattr", "globals"}
+)
 _CLASS_NAME = re.compile(r"(?:\w++[.:])*+([A-Z]\w*+)")
 _SHARING = (ast.Name, ast.Attribute, ast.Subscript, ast.Call)
 _AROUND_VARIABLE = re.compile(r"((?:\w+:)*+)(\w++)([()].*|)")
@@ -56,7 +59,7 @@ class Flows:
     """Gathers the flows of one module, as its reader comes by each statement."""
 
     def __init__(self, module: str) -> None:
-        self._module = re.sub(r"\W", "_", module)
+        self._module = module
         self._into: dict[str, set[str]] = defaultdict(set)
         self._locals: dict[str, list[str]] = {}
         self._shared: dict[str, list[str]] = {}  # The collections that a variable may be.
@@ -176,8 +179,8 @@ class Flows:
             name = type(node.value) is str and _CLASS_NAME.fullmatch(node.value)
             return [f".{name[1]}"] if name else []
         if kind is ast.Attribute:
-            if node.attr == "__class__":
-                return [f"type:{each}" for each in self._values(node.value)]
+            if turn := _TURNING_ATTRIBUTES.get(node.attr):
+                return [turn + each for each in self._values(node.value)]
             if type(node.value) is not ast.Name:
                 self._values(node.value)
             return [] if node.attr in _OWN else [f".{node.attr}"]
@@ -208,7 +211,7 @@ class Flows:
         return found if kind in _PARTS else []
 
     def _lambda(self, node: ast.Lambda) -> list[str]:
-        name = f".{self._module}_{node.lineno}"
+        name = "." + re.sub(r"\W", "_", f"{self._module}_{node.lineno}")
         for each in parameters(node.args):
             self._locals.setdefault(each.arg, [f".{each.arg}"]).append(f"{name}({ANY_NAME}")
         self.add(f"{name})", node.body)
@@ -238,9 +241,12 @@ class Flows:
                 return []
             if name == "getattr":
                 names = syntax.literal_strings(node.args[1]) if node.args[1:] else None
-                return [f".{each}" for each in names or ()] + self._all(node.args[1:])
+                found = [f".{e}" for e in names or ()] or [f"at:{e}" for e in given[:1]]
+                return found + given[1:]
+            if name == "globals":
+                return [f"in:.{self._module.rpartition('.')[2]}"]
             if name in _TURNS:
-                return [_TURNS[name] + each for each in receiver + given]
+                return [_TURNS[name] + each for each in given[:1] or receiver]
             if name in _CALLING:
                 self._give(callees := given[:1], ANY_NAME, given[1:])
             elif name in _PUTTING:

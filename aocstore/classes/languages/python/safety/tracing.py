@@ -25,11 +25,8 @@ class Sink(NamedTuple):
     needs: tuple[str, ...]
 
 
-class _Way(NamedTuple):
-    """How the value in a place leads to the class that reflection gets."""
-
-    by_type: bool = False
-    by_heirs: bool = False
+_Way = frozenset[str]
+"""The turns, such as `type`, from the value in a place to the class that reflection gets."""
 
 
 class Tracing:
@@ -72,25 +69,30 @@ class Tracing:
 
     def _starts(self, node: ClassNode, way: _Way) -> Iterator[str]:
         """Yield the places that hold the class from the start, or what leads to it in this way."""
+        if way & {"in", "at"}:
+            if "type" not in way:
+                yield f".{node.module.rpartition('.')[2]}"
+                yield from [".import_module)"] * (way == {"in"})  # It may give any module.
+            return
         for each in self._hierarchy.order(node):
             if each.facts:
-                yield f"{'self' if way.by_type else 'cls'}@{each.word}"
-                if each is node or way.by_heirs:
-                    yield f".{each.word}{')' * way.by_type}"
+                yield f"{'self' if 'type' in way else 'cls'}@{each.word}"
+                if each is node or "heir" in way:
+                    yield f".{each.word}{')' * ('type' in way)}"
 
     def _traced(self, sink: Sink) -> dict[_Way, dict[str, str]]:
         """Map the places that lead to one kind of reflection to a module that does it."""
         if sink not in self._reached:
             found = self._reached[sink] = defaultdict(dict)
             rounds: list[list[tuple[str, _Way, list[str]]]] = [[] for _ in range(_LONGEST + 1)]
-            rounds[0] += [(module, _Way(), text.split()) for module, text in self._sinks[sink]]
+            rounds[0] += [(module, frozenset(), text.split()) for module, text in self._sinks[sink]]
             for length, pending in enumerate(rounds):
                 for module, outer, origins in pending:
                     for place in origins:
                         way = outer
                         if ":" in place:
-                            turns, _, place = place.rpartition(":")
-                            way = _Way(way[0] or "type" in turns, way[1] or "heir" in turns)
+                            *turns, place = place.split(":")
+                            way = way.union(turns)
                         if place not in found[way]:
                             found[way][place] = module
                             after = length + (_DOUBTFUL if self._is_doubtful(place, way) else 1)
@@ -123,7 +125,7 @@ class Tracing:
 
     def _is_doubtful(self, place: str, way: _Way) -> bool:
         name = _NAME.match(place)
-        return way.by_type or (name is not None and self._definitions[name[1]] > 1)
+        return bool(way - {"heir"}) or (name is not None and self._definitions[name[1]] > 1)
 
     @cached_property
     def _definitions(self) -> Counter[str]:
