@@ -20,6 +20,8 @@ _ATTRS = frozenset(
 _OF_DJANGO = ("django.db.models.base.ModelBase", "django.db.models.utils.AltersData")
 HARMLESS = _ATTRS | {"dataclasses.dataclass", *_OF_DJANGO}
 """The hooks that act on fields and special methods, but not on plain methods or on mixins."""
+PARTS_OF_HARMLESS = ("django.db.models.options",)
+"""The modules that do the reflection of those hooks."""
 _TOUCHES = {
     "functools.total_ordering": ["__lt__", "__le__", "__gt__", "__ge__"],
     "typing.final": [],

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from aocstore.classes.languages.python.linking import PythonHierarchy
+from aocstore.classes.languages.python.safety import hooks
 from aocstore.classes.model.facts import ANY_NAME, Action
 from aocstore.classes.model.hierarchy import ClassNode
 
@@ -42,11 +43,11 @@ class Tracing:
         self._known: dict[str, list[str]] = {}
         for module, facts in hierarchy.resolver.modules.items():
             for place, origins in facts.get("flows", {}).items():
-                if place[0] == "?":
+                if place[0] != "?":
+                    self._origins[place].append(origins)
+                elif module not in hooks.PARTS_OF_HARMLESS:
                     _, action, names, needs = place.split("?")
                     self._sinks[Sink(action, names, tuple(needs.split()))].append((module, origins))
-                else:
-                    self._origins[place].append(origins)
         for sink in self._sinks:
             self._by_name[sink.action, "" if ANY_NAME in sink.names else sink.names].append(sink)
         for place in self._origins:
