@@ -3,6 +3,7 @@
 import pytest
 
 from aocstore import classes
+from aocstore.classes.languages.python.parser.parsing import parse
 from tests.classes.safety.running import apply_safe, output, put
 
 FAMILY = """
@@ -20,6 +21,7 @@ LOOK = "def look(thing): print('f' in list(vars(thing)))\n"
 ROUTES = {
     "a parameter": ("def go(x): look(x)", "go(A)"),
     "a variable": ("def go(x):\n y = x\n look(y)", "one = A\ngo(one)"),
+    "a long function": ("def go(x):\n" + " x = x or x\n" * 150 + " look(x)", "go(A)"),
     "a keyword": ("def go(n=0, x=None): look(thing=x)", "go(x=A)"),
     "a default": ("def go(x): look(x)", "def run(x=A): go(x)\nrun()"),
     "stars": ("def go(*a, **k): look(*a, **k)", "go(A)"),
@@ -98,3 +100,11 @@ def test_a_class_is_traced_to_reflection(store, tmp_path, route):
 def test_a_class_that_goes_elsewhere_may_change(store, tmp_path):
     package = package_with(tmp_path, "def go(x, y): look(x), print(y.f)", "go(int, A)")
     assert apply_safe(store, package)
+
+
+def test_the_flows_of_a_long_function_grow_with_its_length():
+    def size(lines):
+        code = "def f(x):\n" + "".join(f" x = g{n}(x)\n" for n in range(lines))
+        return len(str(parse("m.py", code.encode())["flows"]))
+
+    assert size(600) < 2.5 * size(300)

@@ -37,6 +37,7 @@ _KNOWN = (
 _CLASS_NAME = re.compile(r"(?:\w++[.:])*+([A-Z]\w*+)")
 _SHARING = (ast.Name, ast.Attribute, ast.Subscript, ast.Call)
 _AROUND_VARIABLE = re.compile(r"((?:\w+:)*+)(\w++)([()].*|)")
+_MOST_REPLACED = 200  # In a longer function variables stay, as replacing them is quadratic.
 _CONSTRUCTORS = ("__init__", "__new__")
 _PARTS: dict[type, tuple[str, ...]] = {
     **dict.fromkeys([ast.Subscript, ast.Starred, ast.Await], ("value",)),
@@ -135,6 +136,8 @@ class Flows:
         elif kind is ast.With or kind is ast.AsyncWith:
             for item in node.items:
                 self._assign(item.optional_vars, self._values(item.context_expr))
+        elif kind is ast.Match:
+            self._values(node.subject)
         elif kind is ast.Raise:
             self._values(node.exc)
         elif kind is ast.Global:
@@ -211,11 +214,14 @@ class Flows:
         return found if kind in _PARTS else []
 
     def _lambda(self, node: ast.Lambda) -> list[str]:
-        name = "." + re.sub(r"\W", "_", f"{self._module}_{node.lineno}")
+        name = self._unique(node.lineno)
         for each in parameters(node.args):
             self._locals.setdefault(each.arg, [f".{each.arg}"]).append(f"{name}({ANY_NAME}")
         self.add(f"{name})", node.body)
         return [name]
+
+    def _unique(self, number: int) -> str:
+        return "." + re.sub(r"\W", "_", f"{self._module}_{number}")
 
     def _all(self, nodes: Sequence[ast.expr]) -> list[str]:
         found = []
@@ -278,6 +284,11 @@ class Flows:
     def _settle(self) -> None:
         """Replace each variable in the pending flows by the places that it may come from."""
         known: dict[str, set[str]] = {}
+        if sum(map(len, self._locals.values())) > _MOST_REPLACED:
+            start = self._unique(len(self._into))
+            known = {name: {f"{start}_{name}"} for name in self._locals}
+            self._pending += self._locals.items()
+            self._locals = {}
         for place, found in self._pending:
             for to in [place] if place[0] in ".?" else self._origins(place, known):
                 into = self._into[to]
