@@ -28,6 +28,8 @@ def faults_at(place: JsonValue) -> Iterator[None]:
     """Give a place to the errors of a check or a library that knows none."""
     try:
         yield
+    except AssertionError:
+        raise place.error("a marker or a range of versions cannot be evaluated") from None
     except (ValueError, RecursionError) as error:
         if isinstance(error, InputError) and str(error).startswith(f"{place.source}:"):
             raise

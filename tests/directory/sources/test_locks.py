@@ -245,6 +245,7 @@ def test_cargo(graph, text):
         (POETRY.partition("[metadata]")[0], 'the key "metadata" is missing'),
         (POETRY.replace('"^1"', '"one"'), r":6: .*one.*dependencies\.fibre"),
         (POETRY.replace("os_name ==", "os_name is"), r":6: .*dependencies\.fibre"),
+        (POETRY.replace('extra == "socks"', 'extra == "a,b"'), ":1: a marker .* evaluated"),
         ('[package]\nname = "a"', ":1: this TOML is not"),
         ('[metadata]\nlock_version = "4"\n[[package]]\nname = "a"', ":1: this TOML is not"),
         ('[project]\nname = "a"', ": a project file is read only with its poetry.lock"),

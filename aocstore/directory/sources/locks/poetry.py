@@ -66,8 +66,9 @@ def packages(lock: JsonValue, project: JsonValue | None) -> list[Package]:
             yield from ((match, one.extras) for match in matches)
 
     for package in declared:
-        for target in with_extras(targets(package), targets):
-            package.require(target)
+        with faults_at(package.entry):  # The library finds some faults only as it evaluates.
+            for target in with_extras(targets(package), targets):
+                package.require(target)
     return list(declared)
 
 
