@@ -4,6 +4,7 @@ import bz2
 import io
 import json
 import lzma
+import tracemalloc
 import zipfile
 from functools import partial
 
@@ -96,6 +97,19 @@ def test_zero_and_one_may_have_decimals(read, tail):
     assert read("a.csv", f";a;b\no1;1{tail};0{tail}\no2;0{tail};1{tail}\n") == ROWS
     with pytest.raises(InputError, match="neither yes nor no"):
         read("a.csv", f";a;b\no1;1{tail}1;0\n")
+
+
+def test_a_damaged_packed_file_leaves_no_memory_behind(tmp_path):
+    (path := tmp_path / "a.csv").write_bytes(b"\x28\xb5\x2f\xfd damaged Zstandard")
+    with pytest.raises(InputError):
+        aocstore.read(path)  # This loads the modules.
+    tracemalloc.start()
+    try:
+        with pytest.raises(InputError, match="zstd file is corrupt"):
+            aocstore.read(path)
+        assert tracemalloc.get_traced_memory()[0] < 2**19
+    finally:
+        tracemalloc.stop()
 
 
 @pytest.mark.parametrize("suffix", PACKERS)

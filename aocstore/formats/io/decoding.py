@@ -200,9 +200,11 @@ def _unpacked(source: str, codec: str, file: BufferedReader, spool: IO[bytes]) -
     packed = _CountingReader(file)
     opener = resolve_name(_OPENERS.get(codec, "pyarrow:CompressedInputStream"))
     with opener(packed, "rb" if codec in _OPENERS else codec) as stream:
+        # pyarrow's `read1` never frees its bytes if it fails.
+        read = stream.read1 if codec in _OPENERS else stream.read_buffer
         while True:
             try:
-                chunk = stream.read1(CHUNK_SIZE)
+                chunk = bytes(read(CHUNK_SIZE))
             except Exception as error:  # Each library has its own errors.
                 state = "cut short" if isinstance(error, EOFError) else f"corrupt: {error}"
                 line = line_at(spool, spool.tell())
