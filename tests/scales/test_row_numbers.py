@@ -60,9 +60,25 @@ def test_rows_without_names_are_added(store, caplog, way):
     context = NAMELESS[way]()
     store.load(context)
     assert set(store.context().objects) == set(context.objects) and not caplog.text
+    store.add_attribute("edited", context.objects[-1:])
     store.load(context)
-    assert (len(store), store.info().incidences) == (4, 2 * context.incidence_count)
+    assert (len(store), store.info().incidences) == (4, 2 * context.incidence_count + 1)
     assert "replace none; they are numbered from" in caplog.text
+
+
+def test_the_same_file_again_adds_only_its_new_rows(store, caplog):
+    store.load(read("a.dat", "a b\nc\n"))
+    assert not store.load(read("a.dat", "b a\nc\n"))
+    assert store.load(read("a.dat", "a b\nc\nd a\n")).objects_added == ("2",)
+    assert not caplog.text
+
+
+@pytest.mark.parametrize("other", ["a b\nc d\n", "a\nc\n", "c\na b\n"])
+def test_a_file_that_differs_in_one_row_replaces_nothing(store, other):
+    store.load(first := read("a.dat", "a b\nc\n"))
+    store.load(read("b.dat", other))
+    assert len(store) == 4
+    assert all(store.get_object(one).attributes == first.intent([one]) for one in first.objects)
 
 
 @pytest.mark.parametrize("way", NAMED)

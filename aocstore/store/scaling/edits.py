@@ -170,9 +170,14 @@ def _belongs_to_scale(attribute: str, column: str) -> InputError:
 
 
 def _renumbered(session: Session, context: Context) -> Context:
-    """Number the rows on from the store's highest number, if one of theirs is taken."""
+    """Number the rows on from the store's highest number, if one of theirs is taken.
+
+    Plain rows that are stored just so come from the same file again, and keep their numbers.
+    """
     first = objects.highest_number(session) + 1
     if not first or not session.values.cells(context.objects):
+        return context
+    if context._table is None and not bulk.would_replace(session, context):
         return context
     _log.warning("the rows have no names and replace none; they are numbered from %d", first)
     names = list(map(str, range(first, first + len(context.objects))))

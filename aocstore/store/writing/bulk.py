@@ -30,6 +30,7 @@ _BATCH_START, _BATCH_ROW, _BATCH_INCIDENCE = 3_000, 6, 0.4
 # Without kernels, a batch build first loads or even compiles them, or else runs the engine in
 # memory over the whole store, which is only a few times as fast for each row as an edit.
 _KERNELS_START, _ENGINE_SPEEDUP = 500_000, 4
+_NO_KEY = 2**31 - 1  # No stored row has it.
 
 
 class _ChangedObjects(NamedTuple):
@@ -65,8 +66,7 @@ def load(
 
     Objects after the first `edited` only follow a scale, so they may be another application's.
     """
-    texts = [encode_data(value, name) for name, value in context.data.items()]
-    data = dict(zip(context._object_names.positions(list(context.data)), texts, strict=True))
+    data = _data_texts(context)
     attributes, journal = session.attributes, session.order.journal
     touched_before = journal.size()
     has_objects = session.db.execute("SELECT 1 FROM object LIMIT 1").fetchone() is not None
@@ -91,6 +91,19 @@ def load(
     if left is not None:
         _load_by_batch(session, left)
     journal.summarised |= journal.size() - touched_before > SUMMARY_ABOVE
+
+
+def would_replace(session: Session, context: Context) -> bool:
+    """Tell whether `load` would change an object that the store has."""
+    keys = session.attributes.keys(context.attributes)
+    rows = context._rows.renamed(np.array([_NO_KEY if key is None else key for key in keys], int))
+    given = _ChangedObjects(context.objects, rows, _data_texts(context), (), {})
+    return bool(_changed(session, given).old)
+
+
+def _data_texts(context: Context) -> dict[int, str | None]:
+    texts = [encode_data(value, name) for name, value in context.data.items()]
+    return dict(zip(context._object_names.positions(list(context.data)), texts, strict=True))
 
 
 def _load_by_edits(
