@@ -12,7 +12,7 @@ from tests.web.explorer import ZOO
 
 PHONE = {"width": 375, "height": 740}
 TALLIES = "all => all.map(text => [Number(text.dataset.of), text.textContent])"
-NAMES = """all => all.map(name => ({
+NAMES = """() => [...document.querySelectorAll(".node bdi")].map(name => ({
     text: name.textContent,
     lines: Math.round(name.offsetHeight / parseFloat(getComputedStyle(name).lineHeight)),
     size: parseFloat(getComputedStyle(name).fontSize)
@@ -21,7 +21,8 @@ NAMES = """all => all.map(name => ({
 
 
 def names(ui):
-    return ui.page.eval_on_selector_all(".node bdi", NAMES)
+    """Find and measure them in one step, as a name that is drawn anew meanwhile has no size."""
+    return ui.page.evaluate(NAMES)
 
 
 def assert_hidden_neighbours_are_counted(ui, concepts):
@@ -101,7 +102,7 @@ def test_labels_are_readable_and_differ_at_any_width(explore):
     ui.search("own 8")
     ui.button("Fit").click()
     expect(ui.centre).to_be_in_viewport(ratio=0.99)
-    assert all(name["size"] > 10.9 for name in names(ui))
+    assert min(name["size"] for name in names(ui)) > 10.9
 
 
 def test_keys_act_right_after_loading_but_not_in_a_field(explore):
