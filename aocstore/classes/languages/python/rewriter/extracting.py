@@ -1,28 +1,14 @@
 """Writes a new superclass or mixin, and derives the leaving classes from it."""
 
 import ast
-import re
-from collections.abc import Callable, Iterator, Sequence
-from itertools import count
 from textwrap import indent
-from typing import NamedTuple
 
-from aocstore.classes.languages.python.rewriter import bodies, declaring, headers, merging
+from aocstore.classes.languages.python.rewriter import bodies, declaring, generics, headers, merging
 from aocstore.classes.languages.python.rewriter.bodies import Block
 from aocstore.classes.languages.python.rewriter.importing import add_import, is_for_typing
-from aocstore.classes.languages.python.rewriter.source import Source, defines, is_text
+from aocstore.classes.languages.python.rewriter.source import defines, is_text
 from aocstore.classes.languages.python.rewriter.workspace import Workspace, own_name, top_name
 from aocstore.classes.languages.python.safety.imports import Import
-
-
-class Bases(NamedTuple):
-    """The bases of a new superclass, which is generic where the classes' subscripts differ."""
-
-    written: list[str]
-    variables: list[str]
-    """The type variables in them."""
-    arguments: list[list[str]]
-    """For each class, what it gives for those."""
 
 
 def extract(work: Workspace) -> None:
@@ -89,69 +75,13 @@ def _docstring(work: Workspace, depth: str) -> list[Block]:
 
 def _rebase(work: Workspace) -> tuple[list[str], str]:
     """Derive the classes from the new one. Return its bases, and what declares their types."""
-    move, home = work.move, work.source(work.module)
+    move = work.move
     nodes = sorted(move.leaving, key=lambda node: node is not work.model)
     if move.base is None:
         for node in nodes:
             headers.add_mixin(work.source(node.module), work.statement(node), move.name)
         return [], ""
-
-    def is_variable(name: str) -> bool:
-        target = work.hierarchy.resolver.name(work.model.module, name)
-        return target.kind in ("value", "unresolved") or target.name.endswith(".AnyStr")
-
-    numbered = (f"_T{number if number > 1 else ''}" for number in count(1))
-    free = (name for name in numbered if not re.search(rb"\b%s\b" % name.encode(), home.content))
-    classes = [(work.source(node.module), work.statement(node)) for node in nodes]
-    bases = _divided(classes, is_variable, free)
-    for node, arguments in zip(nodes, bases.arguments, strict=True):
-        base = _subscripted(move.name, arguments)
-        headers.set_bases(work.source(node.module), work.statement(node), [base])
-    if not bases.variables:
-        return bases.written, ""
-    text, maker = classes[0][0].content, work.from_typing("TypeVar")
-    quote = "'" if text.count(b"('") > text.count(b'("') else '"'
-    lines = "".join(f"{name} = {maker}({quote}{name}{quote})\n" for name in bases.variables)
-    return bases.written, f"{lines}\n\n"
-
-
-def _divided(
-    classes: Sequence[tuple[Source, ast.ClassDef]],
-    is_variable: Callable[[str], bool],
-    free_names: Iterator[str],
-) -> Bases:
-    """Take the bases as the first class writes them.
-
-    `is_variable` tells whether a name there may be a type variable.
-    """
-    source, first = classes[0]
-    lists = [[b for b in owner.bases if ast.unparse(b) != "object"] for _, owner in classes]
-    found = Bases([] if lists[0] else [*map(source.segment, first.bases)], [], [[] for _ in lists])
-    variables: dict[tuple[str, ...], str] = {}
-    for bases in zip(*lists, strict=False):
-        subscripts, parts = list(map(_subscript, bases)), []
-        for given in zip(*subscripts, strict=False):
-            texts = tuple(map(ast.unparse, given))
-            names = (node.id for node in ast.walk(given[0]) if isinstance(node, ast.Name))
-            if len(set(texts)) == 1 and not any(map(is_variable, names)):
-                parts.append(source.segment(given[0]))
-                continue
-            if texts not in variables:
-                variables[texts] = next(free_names)
-                found.variables.append(variables[texts])
-                for arguments, (each, _), node in zip(found.arguments, classes, given, strict=True):
-                    arguments.append(each.segment(node))
-            parts.append(variables[texts])
-        plain = source.segment(bases[0].value if isinstance(bases[0], ast.Subscript) else bases[0])
-        found.written.append(_subscripted(plain, parts))
-    return found
-
-
-def _subscripted(name: str, arguments: Sequence[str]) -> str:
-    return f"{name}[{', '.join(arguments)}]" if arguments else name
-
-
-def _subscript(base: ast.expr) -> list[ast.expr]:
-    if not isinstance(base, ast.Subscript):
-        return []
-    return base.slice.elts if isinstance(base.slice, ast.Tuple) else [base.slice]
+    bases = generics.Bases(work, nodes)
+    for place, node in enumerate(nodes):
+        headers.set_bases(work.source(node.module), work.statement(node), [bases.derived(place)])
+    return bases.written, bases.declarations()

@@ -19,7 +19,7 @@ from aocstore.classes.languages.python.rewriter.importing import (
 from aocstore.classes.languages.python.rewriter.load_order import LoadOrder, bound_by
 from aocstore.classes.languages.python.rewriter.pruning import is_taken
 from aocstore.classes.languages.python.rewriter.source import Source
-from aocstore.classes.languages.python.safety.imports import Import, home_of
+from aocstore.classes.languages.python.safety.imports import Import, home_of, imports_for
 from aocstore.classes.model.edits import Contents, Rewritten
 from aocstore.classes.model.hierarchy import ClassNode
 from aocstore.classes.model.moves import Move
@@ -85,6 +85,17 @@ class Workspace:
         if name not in map(bodies.bound_name, head):
             self._needed.append(Import("typing", name))
         return name
+
+    def will_import(self, name: str) -> bool:
+        return name in map(bound_by, self._needed)
+
+    def take_global(self, name: str, reader: ClassNode) -> bool:
+        """See to it that the home has a global of another class. Return whether it can."""
+        found = imports_for(self.hierarchy, self.move, self.home.module, name, reader)
+        if found is None or (self.will_import(name) and not found <= {*self._needed}):
+            return False
+        self._needed += found.difference(self._needed)
+        return True
 
     def import_needed(self, before: str, text: str) -> None:
         """Give the home the imports for a new text in the top-level class `before`."""

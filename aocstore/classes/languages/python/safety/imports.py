@@ -78,6 +78,13 @@ def new_home(hierarchy: PythonHierarchy, move: Move) -> tuple[str | None, list[s
     return home.module, lines
 
 
+def imports_for(
+    hierarchy: PythonHierarchy, move: Move, module: str | None, name: str, reader: ClassNode
+) -> set[Import] | None:
+    """Return what gives a home a global that a class statement reads, or None if nothing may."""
+    return _Placing(hierarchy, move, module).imports_for(name, reader)
+
+
 def _candidates(hierarchy: PythonHierarchy, move: Move) -> list[str | None]:
     """List the modules to try. One that the others import anyway comes before a new one."""
     if move.target:
@@ -140,6 +147,10 @@ class _Placing:
         return Home(
             self._module, self._package, sources, sorted(needed), postpones, slots, self._blockers
         )
+
+    def imports_for(self, name: str, reader: ClassNode) -> set[Import] | None:
+        self._need(name, reader, early=True)
+        return None if self._blockers else self._imports
 
     def _refuse(self, text: str, code: str = "import") -> None:
         self._blockers.append(Blocker(code, text))
@@ -209,6 +220,8 @@ class _Placing:
         counts = {tuple((node.facts or source.facts).get("subscripts", ())) for node in leaving}
         if len(counts) > 1:
             self._refuse(f"the bases of {source.name} have other subscripts than its twin's", "mro")
+        for node in filter(self._has_subscripted_alias, leaving):
+            self._refuse(f"a base of {node.name} is an alias with subscripts of its own", "mro")
         above = self._hierarchy.order(source)[1:]
         if "subscripts" in source.facts and any("__class_getitem__" in up.members for up in above):
             self._refuse(f"a base of {source.name} has its own __class_getitem__", "class-hook")
@@ -226,6 +239,11 @@ class _Placing:
                 is_used = "." in module and not taken and module in packages_of(".".join(path))
                 if is_used and source.module != self._module:
                     self._need_submodule(module, source)
+
+    def _has_subscripted_alias(self, node: ClassNode) -> bool:
+        assert node.facts
+        names = (base[base[:1] == ["generic"] :] for base in node.facts["bases"])
+        return any(self._resolver.reference(node.module, name, node.step).generic for name in names)
 
     def _check_new_class(self) -> None:
         """Check that the other modules can import the new class."""
