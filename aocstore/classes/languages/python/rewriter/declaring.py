@@ -18,11 +18,16 @@ def _checked_attributes(work: Workspace) -> Iterator[ast.Attribute]:
         return
     for name in work.move.names:
         for function in work.copy(work.home.sources[name], name).definitions:
-            if isinstance(function, FUNCTIONS) and any(merging.annotations(function)):
-                me = [each.arg for each in [*function.args.posonlyargs, *function.args.args][:1]]
-                for node in ast.walk(function):
-                    if isinstance(node, ast.Attribute) and getattr(node.value, "id", "") in me:
-                        yield node
+            if any(merging.annotations(function)):
+                yield from _own_attributes(function)
+
+
+def _own_attributes(function: ast.stmt) -> Iterator[ast.Attribute]:
+    if isinstance(function, FUNCTIONS):
+        me = [each.arg for each in [*function.args.posonlyargs, *function.args.args][:1]]
+        for node in ast.walk(function):
+            if isinstance(node, ast.Attribute) and getattr(node.value, "id", "") in me:
+                yield node
 
 
 def _is_hidden(work: Workspace, node: ClassNode) -> bool:
@@ -41,7 +46,8 @@ def empty_slots(work: Workspace, depth: str, unit: str) -> Block:
 def expected(work: Workspace, depth: str, unit: str) -> list[Block]:
     """Declare what the methods read but their new class lacks, with no effect at run time."""
     move, hierarchy, attributes = work.move, work.hierarchy, list(_checked_attributes(work))
-    known = {each.attr for each in attributes if isinstance(each.ctx, ast.Store)} | {*move.names}
+    stored = {each.attr for each in attributes if isinstance(each.ctx, ast.Store)}
+    known = (stored - _typed_elsewhere(work)) | {*move.names}
     if move.target:
         known |= _annotations(work.source(work.module), work.statement(move.target)).keys()
     bases = [move.target] if move.target else move.base or ()
@@ -62,6 +68,21 @@ def expected(work: Workspace, depth: str, unit: str) -> list[Block]:
         return []
     head = f"{depth}if {work.from_typing('TYPE_CHECKING')}:\n"
     return [Block("", head + "".join(lines), is_field=True)]
+
+
+def _typed_elsewhere(work: Workspace) -> set[str]:
+    """Name the attributes whose first assignment stays in a class. Checkers infer from that."""
+    found = set()
+    for node in work.move.leaving:
+        first: dict[str, str] = {}
+        for statement in work.statement(node).body:
+            member = bodies.bound_name(statement)
+            first.setdefault(member, member)
+            for each in _own_attributes(statement):
+                if isinstance(each.ctx, ast.Store):
+                    first.setdefault(each.attr, member)
+        found |= {name for name, member in first.items() if member not in work.move.names}
+    return found
 
 
 def _has(node: ClassNode, name: str) -> bool:
