@@ -1,6 +1,7 @@
 """Turns the bytes of a Python file into its facts, without running it."""
 
 import ast
+import sys
 import warnings
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -56,6 +57,7 @@ def parse(path: str, content: bytes) -> Module:
         return _ModuleReader(name, package, content.splitlines()).read(tree)
     except SyntaxError as error:
         cause = f"line {error.lineno}: {error.msg}" if error.lineno else error.msg
+        cause += f"; read as Python {sys.version_info.major}.{sys.version_info.minor}"
     except (RecursionError, MemoryError):
         cause = "its expressions are nested too deeply"
     except ValueError as error:
@@ -325,4 +327,5 @@ def _subscripts(base: ast.expr) -> int:
 
 def _makes_slots(decorator: ast.expr) -> bool:
     by_default = syntax.last_name(decorator) in ("define", "frozen", "mutable")
-    return by_default or any(each.arg == "slots" for each in getattr(decorator, "keywords", ()))
+    keywords = {each.arg for each in getattr(decorator, "keywords", ())}
+    return by_default or not keywords.isdisjoint(["slots", None])  # None is that of `**options`.

@@ -83,7 +83,9 @@ class Probes:
     def _probe(self, action: Action, names: str, owner: ast.expr, scope: Scope) -> None:
         if action == "own" and reflection.is_instance(owner, scope.function):
             return
-        if owner is reflection.THIS_MODULE:
+        if owner is reflection.THIS_SCOPE and scope.prefix:
+            return
+        if owner in (reflection.THIS_MODULE, reflection.THIS_SCOPE):
             self._probes.add((action, names, ("import", self._module["name"])))
             return
         if action == "classes" and not reflection.may_be_module(owner, scope.names):

@@ -17,22 +17,27 @@ _SIGNS = (
     *(b"mro(", b"mro__", b"base__", b"bases__", b"__subclasses__", b"type("),
     *(b"globals()", b"__path__", b"type_hints", b"get_annotations", b"case "),
     *(b"dataclass(", b"total_ordering(", b"except Exception", b"except:"),
+    *(b"locals()", b"original_bases", b"classify_class_attrs", b"getclasstree"),
 )
 _OF_ATTRIBUTES: dict[str, Action] = {
     **dict.fromkeys(["__bases__", "__base__", "__orig_bases__", "__mro__", "mro"], "bases"),
-    **dict.fromkeys(["__dict__", "__annotations__"], "own"),
+    "__dict__": "own",
+    "__annotations__": "hints",
     "__subclasses__": "subclasses",
 }
+_INHERITED = ("__orig_bases__", "__annotations__")  # These are in the `__dict__` of a class.
 _OF_FUNCTIONS: dict[str, Action] = {
     **dict.fromkeys(["hasattr", "getattr", "getattr_static"], "get"),
-    **dict.fromkeys(["dir", "getmembers"], "list"),
+    **dict.fromkeys(["dir", "getmembers", "getmembers_static"], "list"),
     **dict.fromkeys(["vars", "delattr", "dataclass", "total_ordering"], "own"),
     **dict.fromkeys(["get_type_hints", "get_annotations"], "hints"),
+    **dict.fromkeys(["getmro", "get_original_bases"], "bases"),
+    **dict.fromkeys(["classify_class_attrs", "getclasstree"], "bases"),
     "setattr": "set",
-    "getmro": "bases",
 }
-_LISTS = ("getmembers", "dir", "vars")
+_LISTS = ("getmembers", "getmembers_static", "dir", "vars")
 THIS_MODULE = ast.Name("__name__")
+THIS_SCOPE = ast.Name("__name__")  # This is the module only outside functions and classes.
 _LOOKING = frozenset([ast.Attribute, ast.Call, ast.Compare, ast.Subscript, ast.MatchClass])
 _CHANGES = frozenset(["update", "pop", "setdefault", "clear"])
 _COMPARISONS = re.compile(rb" (?:is |is not |[!=]= )(?:[A-Z]\w*+|cls|\w++\.__class__)\.[a-z_]")
@@ -85,7 +90,8 @@ def looks(nodes: Sequence[ast.AST]) -> list[Look]:
     """List the reflection among all the nodes of one statement, which has parents first."""
     keys: dict[ast.AST, str | None] = {}
     found = []
-    for node in (each for each in nodes if type(each) in _LOOKING):
+    for written in (each for each in nodes if type(each) in _LOOKING):
+        node = _as_attribute(written)
         found += _about_places(node)
         match node:
             case ast.Subscript(table, key, ast.Load()) | ast.Compare(key, [_], [table]):
@@ -97,9 +103,14 @@ def looks(nodes: Sequence[ast.AST]) -> list[Look]:
             case ast.Attribute(table, method) if method in _CHANGES:
                 keys[table] = None
             case ast.Attribute(owner, name, ast.Load()) if name in _OF_ATTRIBUTES:
-                action = _OF_ATTRIBUTES[name]
-                if names := keys.get(node, ANY_NAME) if action == "own" else ANY_NAME:
-                    found.append(Look(action, owner, names))
+                found += _reading(owner, name, keys.get(written, ANY_NAME))
+            case ast.Call(ast.Name("eval" | "exec" | "__import__"), arguments):
+                keys |= {each: None for each in arguments if not getattr(each, "args", True)}
+            case ast.Call(ast.Name("globals" | "locals" | "vars" | "dir" as name), []):
+                if node not in keys:
+                    found.append(Look("classes", THIS_MODULE if name == "globals" else THIS_SCOPE))
+            case ast.Call(ast.Name("vars"), [owner]):
+                found += _reading(owner, "__dict__", keys.get(node, ANY_NAME))
             case ast.MatchClass(owner, _, names_asked):
                 found += [Look("get", owner, name) for name in names_asked]
             case ast.Call(ast.Attribute(_, "multiple"), [owner], keywords):
@@ -113,13 +124,40 @@ def looks(nodes: Sequence[ast.AST]) -> list[Look]:
     return found
 
 
+def _as_attribute(node: ast.AST) -> ast.AST:
+    """Turn `getattr(x, "__mro__")`, `type.mro(x)` and the like into a plain lookup on `x`."""
+    match node:
+        case ast.Call(function, [owner, ast.Constant(str(name)), *_]):
+            is_lookup = syntax.last_name(function) in ("getattr", "getattr_static")
+        case ast.Call(ast.Attribute(ast.Name("type"), name), [owner]):
+            is_lookup = True
+        case _:
+            return node
+    return ast.Attribute(owner, name, ast.Load()) if is_lookup and name in _OF_ATTRIBUTES else node
+
+
+def _reading(owner: ast.expr, name: str, keys: str | None) -> list[Look]:
+    """Tell what reading a special attribute looks at. Of a `__dict__`, only `keys` are read."""
+    if name == "__dict__":
+        if keys in _INHERITED:
+            return [Look(_OF_ATTRIBUTES[keys], owner)]
+        return [Look("own", owner, keys)] if keys else []
+    owners = [owner]
+    if name in _INHERITED and not _is_named_as_class(owner):
+        owners.append(ast.Attribute(owner, "__class__", ast.Load()))
+    return [Look(_OF_ATTRIBUTES[name], each) for each in owners]
+
+
+def _is_named_as_class(node: ast.expr) -> bool:
+    return bool(class_of(node) or re.match("[A-Z]|cls$", syntax.last_name(node)))
+
+
 def _about_places(node: ast.AST) -> list[Look]:
     """Find what can tell copies of a function apart, or can notice a new class or module."""
     match node:
         case ast.Compare(left, [operator], [ast.Attribute(owner, name)]):
-            of_class = class_of(owner) or re.match("[A-Z]|cls$", syntax.last_name(owner))
             is_test = isinstance(operator, ast.Is | ast.IsNot) or (
-                of_class and isinstance(operator, ast.Eq | ast.NotEq)
+                _is_named_as_class(owner) and isinstance(operator, ast.Eq | ast.NotEq)
             )
             is_same = any(getattr(each, "attr", "") == name for each in ast.walk(left))
             return [Look("own", owner, name)] if is_test and is_same else []
@@ -130,19 +168,19 @@ def _about_places(node: ast.AST) -> list[Look]:
                 return [Look("doc", member.value, member.attr)]
             is_class = class_of(member) or syntax.last_name(member) in ("self", "cls")
             return [] if is_class else [Look("doc", ast.Name("self"))]
-        case ast.Attribute(ast.Call(ast.Name("globals")), "items" | "values"):
-            return [Look("classes", THIS_MODULE)]
         case ast.Call(function, [owner, *_]) if syntax.last_name(function) in _LISTS:
-            if any(getattr(each, "id", "") == "__name__" for each in ast.walk(owner)):
-                return [Look("classes", THIS_MODULE)]
-            return [Look("classes", owner)]
+            return [_listing(owner)]
         case ast.Attribute(owner, "__dict__"):
-            return [Look("classes", owner)]
+            return [_listing(owner)]
         case ast.Call(_, [ast.Attribute(package, "__path__"), *_]):
             return [Look("modules", package)]
         case ast.Call(_, [ast.Name("__path__"), *_]):
             return [Look("modules", THIS_MODULE)]
     return []
+
+
+def _listing(owner: ast.expr) -> Look:
+    return Look("classes", THIS_MODULE if "__name__" in _names(owner) else owner)
 
 
 def searched_by_hand(nodes: Sequence[ast.AST]) -> set[ast.AST]:

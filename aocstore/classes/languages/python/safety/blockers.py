@@ -51,7 +51,7 @@ def blockers_of(simulation: Simulation) -> Iterator[Blocker]:
         home = home_of(hierarchy, move)
         yield from home.blockers
         if not move.target:
-            yield from _of_listings(simulation, home)
+            yield from _of_new_class(simulation, home)
         elif home.imports and (module := simulation.probes.listing("classes", [home.module or ""])):
             yield Blocker("reflection", f"{module} would find new imports in {home.module}")
 
@@ -87,11 +87,14 @@ def _of_docstrings(simulation: Simulation) -> Iterator[Blocker]:
                     )
 
 
-def _of_listings(simulation: Simulation, home: Home) -> Iterator[Blocker]:
-    """Check for code that finds plug-ins by listing modules, and would find the new class."""
+def _of_new_class(simulation: Simulation, home: Home) -> Iterator[Blocker]:
+    """Check for code that would notice the new class, as one that lists plug-ins does."""
     probes, modules = simulation.probes, {node.module for node in simulation.move.leaving}
     if module := probes.listing("classes", modules):
         yield Blocker("reflection", f"{module} would find the new class in its module")
+    # Python swaps one class with slots for another only if they have the same base.
+    if home.slots and (module := probes.changing_classes):
+        yield Blocker("reflection", f"{module} assigns a __class__, which a new base may prevent")
     if not home.module and (module := probes.listing("modules", [home.package])):
         yield Blocker("reflection", f"{module} would find a new module in {home.package}")
 

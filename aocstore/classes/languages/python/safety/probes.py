@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from aocstore.classes.languages.python.linking import PythonHierarchy
@@ -114,6 +115,15 @@ class Probes:
         sites = (site for site in self._matching("classes", ANY_NAME) if not self._class(site))
         return next(
             (s.module for s in sites if not homes.isdisjoint(self._imports(s.module))), None
+        )
+
+    @cached_property
+    def changing_classes(self) -> str | None:
+        """A module that may give an object another class."""
+        sites = (site.module for site in self._sites.get(("set", "__class__"), ()))
+        nodes = self.hierarchy.nodes.values()
+        return next(
+            chain(sites, (n.module for n in nodes if "__class__" in n.listed("assigns"))), None
         )
 
     def _matching(self, action: Action, name: str) -> Iterator[_Site]:
