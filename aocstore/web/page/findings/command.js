@@ -10,7 +10,7 @@ export function commandLine(line, shell) {
       await navigator.clipboard.writeText(line);
       notify(`Copied. Paste it into ${shell === "sh" ? "a shell" : shell} on the server's machine.`);
     } catch {
-      // Browsers keep the clipboard from a page that comes over plain HTTP from another machine.
+      // A browser's settings may keep the clipboard from the page.
       notify("The command is selected. Copy it with your keyboard or menu.");
     }
   }

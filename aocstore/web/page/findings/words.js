@@ -16,7 +16,6 @@ export const shortName = (name) => name.slice(name.lastIndexOf(".") + 1) || name
 /** Code that may break after a dot, a slash or an underscore. */
 export const code = (text) => element("code", {}, ...text.split(/(?<=[./_])(?!_)/).map((part) => [part, element("wbr")]));
 
-
 export function firstFew(names, most = 3) {
   const shown = names.length > most + 1 ? names.slice(0, most) : names;
   return shown.join(", ") + (shown.length < names.length ? ` and ${number(names.length - shown.length)} more` : "");
