@@ -21,12 +21,12 @@ def inner(template, one, other, probe):
     return {"m": TWINS.format(*methods) + f"print(A().f().{probe}, B().f().{probe})"}
 
 
-def mocking(patcher):
+def mocking(patcher, helpers=""):
     return {
         "b": "class Base: pass",
         "a": "from os import getpid\nfrom .b import Base\n" + HEIRS.format(PID, PID),
         "m": "from unittest.mock import patch\nfrom . import a\nM = 'p.a'\n"
-        f"with {patcher}:\n print(a.A().f())",
+        f"{helpers}\nwith {patcher}:\n print(a.A().f())",
     }
 
 
@@ -75,6 +75,20 @@ CASES = {
     "a mock in a sum": mocking("patch(M + '.getpid', int)"),
     "several mocks by name": mocking("patch.multiple('p.a', getpid=int)"),
     "several mocks in a module": mocking("patch.multiple(a, getpid=int)"),
+    "a mock in a format": mocking("patch('%s.%s%s' % (M, 'get', 'pid'), int)"),
+    "a mock by a helper": mocking("fake('p.a.getpid')", "def fake(at): return patch(at, int)"),
+    "a mock by a constant": mocking("patch(AT, int)", "AT = f'{M}.getpid'"),
+    "a mock among cases": mocking("patch(*ALL[0])", "ALL = [\n ('p.a.getpid', int),\n]"),
+    "a mock by a keyword": mocking("patch(target='p.a.getpid', new=int)"),
+    "a mock by an alias": mocking("fake('p.a.getpid', int)", "fake = patch"),
+    "a mock of a computed name": mocking("patch(f'p.a.{N}', int)", "N = 'getpid'"),
+    "a mock of a computed module and name": mocking("patch(f'{M}.{N}', int)", "N = 'getpid'"),
+    "a mock of a partly computed name": mocking("patch(f'p.a.get{N}', int)", "N = 'pid'"),
+    "a computed mock in a module": mocking("patch.object(a, N, int)", "N = 'getpid'"),
+    "computed mocks by name": mocking("patch.multiple('p.a', **ALL)", "ALL = {'getpid': int}"),
+    "a helper's mock in a module": mocking(
+        "fake(\n a,\n 'getpid',\n)", "def fake(owner, name): return patch.object(owner, name, int)"
+    ),
     "a method called on another class's object": {
         "m": TWINS.format(*SHOWS) + "print(A.f(B()), *map(B.f, [A()]))"
     },
@@ -95,6 +109,22 @@ def test_what_is_safe_keeps_the_output(store, tmp_path, modules):
     assert before and "failed" not in before
     apply_safe(store, package)
     assert output(package) == before
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "fake('p.a.getcwd')",
+        "fake('p.c.getpid')",
+        "fake(a, 'getcwd')",
+        "getattr(a, 'getpid')",
+        "patch('%s.%s' % (M, 'getcwd'))",
+        "fake(f'{M}.{M}', '*.*')",
+    ],
+)
+def test_a_mock_of_something_else_blocks_nothing(store, tmp_path, other):
+    package = put(tmp_path, mocking("patch('os.sep', '/')", f"def unused(fake): {other}"))
+    assert [finding.kind for finding in apply_safe(store, package)] == ["pull-up"]
 
 
 def test_a_script_in_a_package_still_runs_by_its_path(store, tmp_path):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from functools import cached_property
 
 from aocstore.classes.languages.python.loading import ImportGraph
@@ -63,19 +64,23 @@ class PythonHierarchy(Hierarchy):
             if step != END and (target := self.resolver.reference(module["name"], owner, step)).name
         }
 
-    @cached_property
-    def patched_globals(self) -> set[tuple[str, str]]:
-        """The module and the name of each global that other code assigns or mocks.
+    def may_patch(self, module: str, name: str) -> bool:
+        """Tell whether other code may assign or mock this global.
 
-        The module is `ANY_NAME` where the code computes it.
+        `ANY_NAME` stands for the modules that the code computes.
         """
-        return {
-            (target.name, name)
-            for module in self.resolver.modules.values()
-            for step, owner, name in module["patches"]
-            if (target := self.resolver.reference(module["name"], owner, step)).kind == "module"
-            or target.name == ANY_NAME
-        }
+        names = self._patched_globals.get(module, ())
+        return name in names or any(fnmatchcase(name, each) for each in names if ANY_NAME in each)
+
+    @cached_property
+    def _patched_globals(self) -> dict[str, set[str]]:
+        found = defaultdict(set)
+        for module in self.resolver.modules.values():
+            for step, owner, names in module["patches"]:
+                target = self.resolver.reference(module["name"], owner, step)
+                if target.kind == "module" or target.name == ANY_NAME:
+                    found[target.name].add(names)
+        return found
 
     @cached_property
     def descriptors(self) -> set[str]:

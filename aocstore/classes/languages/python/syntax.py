@@ -2,18 +2,20 @@
 
 import ast
 import keyword
+import re
 import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
 from aocstore.classes.languages.python.normalising import is_filler
-from aocstore.classes.model.facts import Reference
+from aocstore.classes.model.facts import ANY_NAME, Reference
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 COMPOUND = frozenset(
     [ast.If, ast.Try, ast.TryStar, ast.With, ast.AsyncWith, ast.For, ast.AsyncFor, ast.While]
 ) | {ast.Match}
+_PLACEHOLDERS = re.compile(r"%(?:\(\w+\))?\w|\{[^{}]*\}")
 
 
 def is_identifier(name: str) -> bool:
@@ -198,6 +200,23 @@ def literal_strings(node: ast.expr | None) -> list[str] | None:
     values = [item.value if isinstance(item, ast.Constant) else None for item in items]
     strings = [value for value in values if isinstance(value, str) and value.isidentifier()]
     return strings if len(strings) == len(values) else None
+
+
+def template(text: ast.expr) -> str:
+    """Write a string that is joined from parts, with `ANY_NAME` for those that are computed."""
+    match text:
+        case ast.Constant(str(constant)):
+            return _PLACEHOLDERS.sub(ANY_NAME, constant)
+        case ast.JoinedStr(parts):
+            return "".join(map(template, parts))
+        case ast.BinOp(left, ast.Add(), right):
+            return template(left) + template(right)
+        case ast.BinOp(ast.Constant(str(constant)), ast.Mod(), ast.Tuple(values)):
+            given = map(template, values)
+            return _PLACEHOLDERS.sub(lambda _: next(given, ANY_NAME), constant)
+        case ast.BinOp(form, ast.Mod()) | ast.Call(ast.Attribute(form, "format")):
+            return template(form)
+    return ANY_NAME
 
 
 def signature(function: Function) -> str:

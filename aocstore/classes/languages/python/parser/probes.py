@@ -5,7 +5,7 @@ from bisect import bisect_left
 from typing import Any
 
 from aocstore.classes.languages.python import syntax
-from aocstore.classes.languages.python.parser import annotations, reflection
+from aocstore.classes.languages.python.parser import annotations, mocks, reflection
 from aocstore.classes.languages.python.parser.flows import Flows
 from aocstore.classes.languages.python.parser.members import may_be_metaclass
 from aocstore.classes.languages.python.parser.scopes import ANY_CLASS, Scope
@@ -26,11 +26,15 @@ class Probes:
     def __init__(self, module: Module, lines: list[bytes], flows: Flows) -> None:
         self._module, self._lines, self._flows = module, lines, flows
         self._probes: set[tuple[Action, str, tuple[str, ...]]] = set()
-        self.suspects = reflection.suspect_lines(lines)
+        self._mocks: set[tuple[tuple[str, ...], str]] = set()
+        text = b"\n".join(lines)
+        self._may_mock = mocks.may_mock(module["name"], text)
+        self.suspects = reflection.suspect_lines(text, mocks.SIGNS if self._may_mock else ())
         self.metaclasses: dict[str, range] = {}
         """The lines of each class that may be a metaclass, by its number."""
 
     def finish(self) -> None:
+        self._module["patches"] += [(END, [*owner], names) for owner, names in sorted(self._mocks)]
         if self._probes:
             settled = self._settled if self.metaclasses else list
             probes = sorted(self._probes)
@@ -59,13 +63,29 @@ class Probes:
                 self.patch(owner, names, scope, step)
             else:
                 self._probe(action, names, owner, scope)
+                if action == "set":
+                    self._mock(scope.reference(owner), names)
+        for parts in mocks.in_strings(nodes) if self._may_mock else ():
+            self._mock_by_name(parts)
         for call in nodes:
             if type(call) is ast.Call:
                 self._read_call(call, scope)
 
+    def _mock(self, owner: Reference, names: str) -> None:
+        if owner:
+            self._mocks.add((tuple(owner), names))
+
+    def _mock_by_name(self, parts: list[str]) -> None:
+        *owner, names = "import", *parts
+        self._mock(owner, names)
+        if ANY_NAME in names and ANY_NAME not in owner:
+            self._probes.add(("set", names, tuple(owner)))
+
     def _read_call(self, call: ast.Call, scope: Scope) -> None:
-        for parts in reflection.mocked(call):
-            self._module["patches"].append((END, ["import", *parts[:-1]], parts[-1]))
+        for parts in mocks.patched(call):
+            self._mock_by_name(parts)
+        for owner, name in mocks.in_arguments(call) if self._may_mock else ():
+            self._mock(scope.reference(owner), name)
         match syntax.last_name(call), call.args:
             case "cast", [ast.Constant() as form, _] if scope.member:
                 scope.member[0].note(scope.member[1], annotations.names_in(form))

@@ -44,7 +44,6 @@ _COMPARISONS = re.compile(rb" (?:is |is not |[!=]= )(?:[A-Z]\w*+|cls|\w++\.__cla
 _TESTS = re.compile(rb"isinstance\([^()]*(?:\([^()]*\))?")
 _CLASS_NAMES = re.compile(rb"[A-Z]\w*+(?:[(,)\]}:\n]| +(?:#|if |else ))")
 _UNBOUND = re.compile(rb"[A-Z]\w*+\.[a-z_]\w*+(?!\(\s*(?:self\b|cls\b|\)))")
-_PLACEHOLDERS = re.compile(r"(?:%\w|\{[^{}]*\})+")
 
 
 class Look(NamedTuple):
@@ -55,10 +54,11 @@ class Look(NamedTuple):
     names: str = ANY_NAME
 
 
-def suspect_lines(lines: Sequence[bytes]) -> list[int]:
-    """List the numbers of the lines on which `looks` may find something, in order."""
-    text = b"\n".join(lines)
-    places = [each.start() for each in _COMPARISONS.finditer(text)]
+def suspect_lines(text: bytes, others: Sequence[re.Pattern[bytes]]) -> list[int]:
+    """Number, in order, the lines on which `looks` or another pattern may find something."""
+    places = [
+        each.start() for pattern in (_COMPARISONS, *others) for each in pattern.finditer(text)
+    ]
     for sign in _SIGNS:
         place = text.find(sign)
         while place >= 0:
@@ -233,39 +233,6 @@ def tried(node: ast.stmt) -> Iterator[Look]:
                 yield Look("get", value.value, value.attr)
 
 
-def mocked(call: ast.Call) -> list[list[str]]:
-    """Split each dotted name that `mock.patch` or `monkeypatch.setattr` replaces.
-
-    Where the start is computed, as in `f"{MODULE}.x"`, each name after it may be in any module.
-    """
-    function = syntax.last_name(call)
-    if not call.args or function not in ("patch", "multiple", "setattr", "delattr"):
-        return []
-    start, *parts = _dotted(call.args[0]).split(".")
-    if not all(each.isidentifier() or each == ANY_NAME for each in [start, *parts]):
-        return []
-    found = [parts] if parts else []
-    if function == "multiple":
-        found = [[*parts, each.arg] for each in call.keywords if each.arg]
-    if ANY_NAME in [start, *parts]:
-        return [[ANY_NAME, name] for names in found for name in names if name != ANY_NAME]
-    return [[start, *names] for names in found]
-
-
-def _dotted(text: ast.expr) -> str:
-    """Write a string that is joined from parts, with `ANY_NAME` for those that are computed."""
-    match text:
-        case ast.Constant(str(constant)):
-            return _PLACEHOLDERS.sub(ANY_NAME, constant)
-        case ast.JoinedStr(parts):
-            return "".join(map(_dotted, parts))
-        case ast.BinOp(left, ast.Add(), right):
-            return _dotted(left) + _dotted(right)
-        case ast.BinOp(template, ast.Mod()) | ast.Call(ast.Attribute(template, "format")):
-            return _dotted(template)
-    return ANY_NAME
-
-
 def class_of(node: ast.expr) -> ast.expr | None:
     """Return the `x` of `type(x)` or of `x.__class__`."""
     match node:
@@ -310,4 +277,4 @@ def _names(node: ast.expr) -> set[str]:
 
 def _glob(name: ast.expr) -> str:
     """Describe the names that an expression may give."""
-    return re.sub(r"[^\w*]", "_", re.sub(r"\*+", ANY_NAME, _dotted(name)))
+    return re.sub(r"[^\w*]", "_", re.sub(r"\*+", ANY_NAME, syntax.template(name)))

@@ -172,9 +172,9 @@ class _Placing:
             self._move.leaving[0].members[name].get("later", ()) if len(modules) > 1 else ()
         ):
             for module in sorted(modules):
-                if {(module, read), (ANY_NAME, read)} & self._hierarchy.patched_globals:
+                if any(self._hierarchy.may_patch(each, read) for each in (module, ANY_NAME)):
                     self._refuse(
-                        f"{name} reads {module}.{read}, which is assigned elsewhere", "patched"
+                        f"{name} reads {module}.{read}, which may be assigned elsewhere", "patched"
                     )
 
     def _check_examples(self, name: str) -> None:
@@ -309,7 +309,7 @@ class _Placing:
         if wanted.home:
             own = wanted.name[len(wanted.home) + 1 :].rstrip("?")
             made = self._modules[wanted.home]["bindings"].get(own, ())
-            if (wanted.home, own) in self._hierarchy.patched_globals or any(
+            if self._hierarchy.may_patch(wanted.home, own) or any(
                 at == END - 1 for at, _, _ in made
             ):
                 return []  # Each import would keep the value of another moment.
