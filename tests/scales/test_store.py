@@ -52,10 +52,11 @@ def test_rows_without_names_get_new_numbers(store, run, options, first, second):
 
 def test_so_do_cross_tables_and_data_frames(store, run):
     pandas = pytest.importorskip("pandas")
-    for _ in range(2):
-        run("import", "--no-object-names", table="p,q\n1,0\n")
+    for row in ("1,0", "1,1"):
+        run("import", "--no-object-names", table=f"p,q\n{row}\n")
         store.load(aocstore.scale(pandas.DataFrame({"r": [5]})))
     assert (store.find(["p"]), store.find(["r=5"])) == (["0", "2"], ["1", "3"])
+    assert store.find(["q"]) == ["2"]
 
 
 def test_other_options_are_refused_unless_they_rescale(birds, run):
