@@ -127,6 +127,12 @@ def test_a_mock_of_something_else_blocks_nothing(store, tmp_path, other):
     assert [finding.kind for finding in apply_safe(store, package)] == ["pull-up"]
 
 
+def test_a_long_sum_of_strings_in_a_test_is_read(store, tmp_path):
+    total = " + ".join(["'see a.txt'"] * 1500)
+    package = put(tmp_path, {"test_m": f"def test_text(): return {total}"})
+    assert classes.scan(store, package).skipped == []
+
+
 def test_a_script_in_a_package_still_runs_by_its_path(store, tmp_path):
     script = "class {0}:\n def f(self): return 1\nif __name__ == '__main__':\n print({0}().f())"
     package = put(tmp_path, {"a": script.format("A"), "b": script.format("B")})

@@ -4,7 +4,7 @@ import ast
 import keyword
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from aocstore.classes.languages.python.normalising import is_filler
@@ -202,15 +202,20 @@ def literal_strings(node: ast.expr | None) -> list[str] | None:
     return strings if len(strings) == len(values) else None
 
 
-def template(text: ast.expr) -> str:
-    """Write a string that is joined from parts, with `ANY_NAME` for those that are computed."""
+def template(text: ast.expr, known: Mapping[ast.expr, str] | None = None) -> str:
+    """Write a string that is joined from parts, with `ANY_NAME` for those that are computed.
+
+    The terms of a sum that are `known` are not read again.
+    """
+    if known and text in known:
+        return known[text]
     match text:
         case ast.Constant(str(constant)):
             return _PLACEHOLDERS.sub(ANY_NAME, constant)
         case ast.JoinedStr(parts):
             return "".join(map(template, parts))
         case ast.BinOp(left, ast.Add(), right):
-            return template(left) + template(right)
+            return template(left, known) + template(right, known)
         case ast.BinOp(ast.Constant(str(constant)), ast.Mod(), ast.Tuple(values)):
             given = map(template, values)
             return _PLACEHOLDERS.sub(lambda _: next(given, ANY_NAME), constant)

@@ -37,8 +37,11 @@ def patched(call: ast.Call) -> list[list[str]]:
 
 def in_strings(nodes: Sequence[ast.AST]) -> Iterator[list[str]]:
     """Split each string that is a dotted name, unless both its module and its end are computed."""
-    strings = (syntax.template(node) for node in nodes if isinstance(node, _STRINGS))
-    for parts in (each for text in strings for each in _split(text)):
+    strings: dict[ast.expr, str] = {}
+    for node in reversed(nodes):  # Terms come before their sums, so a long sum needs no recursion.
+        if isinstance(node, _STRINGS):
+            strings[node] = syntax.template(node, strings)
+    for parts in (each for text in strings.values() for each in _split(text)):
         if parts[0] != ANY_NAME or ANY_NAME not in parts[-1]:
             yield parts
 
