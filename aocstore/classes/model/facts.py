@@ -145,7 +145,7 @@ class Module(TypedDict):
     classes: list[Class]
     bindings: dict[str, list[Binding]]  # Star imports are under `ANY_NAME`.
     patches: list[tuple[int, Reference, str]]
-    """The step, the owner and the name of each assignment to an attribute."""
+    """The step, the owner and the name or glob of each attribute that is assigned or mocked."""
     loads: NotRequired[list[Load]]
     """Every Python file has this, unless its facts are those of format 1."""
     typing: NotRequired[dict[str, Reference]]

@@ -69,8 +69,7 @@ class PythonHierarchy(Hierarchy):
 
         `ANY_NAME` stands for the modules that the code computes.
         """
-        names = self._patched_globals.get(module, ())
-        return name in names or any(fnmatchcase(name, each) for each in names if ANY_NAME in each)
+        return any(fnmatchcase(name, each) for each in self._patched_globals.get(module, ()))
 
     @cached_property
     def _patched_globals(self) -> dict[str, set[str]]:

@@ -26,7 +26,7 @@ class Probes:
     def __init__(self, module: Module, lines: list[bytes], flows: Flows) -> None:
         self._module, self._lines, self._flows = module, lines, flows
         self._probes: set[tuple[Action, str, tuple[str, ...]]] = set()
-        self._mocks: set[tuple[tuple[str, ...], str]] = set()
+        self._patches: set[tuple[int, tuple[str, ...], str]] = set()
         text = b"\n".join(lines)
         self._may_mock = mocks.may_mock(module["name"], text)
         self.suspects = reflection.suspect_lines(text, mocks.SIGNS if self._may_mock else ())
@@ -34,7 +34,7 @@ class Probes:
         """The lines of each class that may be a metaclass, by its number."""
 
     def finish(self) -> None:
-        self._module["patches"] += [(END, [*owner], names) for owner, names in sorted(self._mocks)]
+        self._module["patches"] = [(at, [*to], names) for at, to, names in sorted(self._patches)]
         if self._probes:
             settled = self._settled if self.metaclasses else list
             probes = sorted(self._probes)
@@ -64,20 +64,20 @@ class Probes:
             else:
                 self._probe(action, names, owner, scope)
                 if action == "set":
-                    self._mock(scope.reference(owner), names)
+                    self._add_patch(scope.reference(owner), names)
         for parts in mocks.in_strings(nodes) if self._may_mock else ():
             self._mock_by_name(parts)
         for call in nodes:
             if type(call) is ast.Call:
                 self._read_call(call, scope)
 
-    def _mock(self, owner: Reference, names: str) -> None:
+    def _add_patch(self, owner: Reference, names: str, step: int = END) -> None:
         if owner:
-            self._mocks.add((tuple(owner), names))
+            self._patches.add((step, tuple(owner), names))
 
     def _mock_by_name(self, parts: list[str]) -> None:
         *owner, names = "import", *parts
-        self._mock(owner, names)
+        self._add_patch(owner, names)
         if ANY_NAME in names and ANY_NAME not in owner:
             self._probes.add(("set", names, tuple(owner)))
 
@@ -85,7 +85,7 @@ class Probes:
         for parts in mocks.patched(call):
             self._mock_by_name(parts)
         for owner, name in mocks.in_arguments(call) if self._may_mock else ():
-            self._mock(scope.reference(owner), name)
+            self._add_patch(scope.reference(owner), name)
         match syntax.last_name(call), call.args:
             case "cast", [ast.Constant() as form, _] if scope.member:
                 scope.member[0].note(scope.member[1], annotations.names_in(form))
@@ -165,5 +165,5 @@ class Probes:
         self._probe("set", name, owner, scope)
         if scope.owner and (role or reflection.class_of(owner)):
             scope.owner.setdefault("patches", []).append(name)
-        elif found := scope.reference(owner):
-            self._module["patches"].append((END if scope.local else step, found, name))
+        else:
+            self._add_patch(scope.reference(owner), name, END if scope.local else step)
