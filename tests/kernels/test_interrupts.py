@@ -73,6 +73,7 @@ def run(script, cache=None):
 @pytest.mark.parametrize("moment", ["importing", "compiling"])
 def test_later_calls_and_forked_children_work(moment, tmp_path):
     script = f"""
+import warnings
 import numpy as np
 
 def order():
@@ -82,6 +83,7 @@ def order():
 press_while_{moment}()
 interrupted(order)
 if hasattr(os, "fork"):
+    warnings.filterwarnings("ignore", ".* is multi-threaded")  # That is the case under test.
     if not os.fork():
         os._exit(order() != [1, 0])
     assert os.wait()[1] == 0

@@ -1,5 +1,6 @@
 """A fault at any point rolls back the file and the cache, and the same store goes on working."""
 
+import gc
 import os
 import sqlite3
 import sys
@@ -171,8 +172,12 @@ def test_a_fault_at_each_statement_of_a_repair(store):
     assert statement > 8 and damage and store.verify().ok
 
 
+@pytest.mark.filterwarnings("ignore:unclosed database:ResourceWarning")
 def test_ctrl_c_at_each_line(store, path):
-    """It may land after the commit, so the edit is either undone or whole."""
+    """It may land after the commit, so the edit is either undone or whole.
+
+    Where it lands as an idle connection leaves the pool, the collector closes that.
+    """
 
     def trace(frame, event, _):
         nonlocal remaining
@@ -199,6 +204,7 @@ def test_ctrl_c_at_each_line(store, path):
             if remaining > 0:
                 break
     assert line > 300 and store.verify().ok
+    gc.collect()
 
 
 @posix_only("a limit on file sizes")

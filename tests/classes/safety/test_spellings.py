@@ -16,7 +16,6 @@ TWINS = f"class A:\n{MEMBERS}class B:\n{MEMBERS}"
 SLOTTED = "class {}:\n __slots__ = ('x',)\n def {}(self): self.__class__ = D\n"
 ON_CLASSES = [
     "self.__orig_bases__",
-    "self.__annotations__ is type(self).__annotations__",
     "getattr(self, '__orig_bases__')",
     "getattr(type(self), '__orig_bases__', ())",
     "getattr(type(self), '__annotations__', {})",
@@ -24,10 +23,14 @@ ON_CLASSES = [
     "getattr(type(self), '__mro__')",
     "sorted(getattr(type(self), '__dict__'))",
     "type(self).__dict__.get('__orig_bases__')",
-    "vars(type(self)).get('__annotations__')",
     "type.mro(type(self))",
     "inspect.getclasstree([type(self)])",
     "[each.defining_class for each in inspect.classify_class_attrs(type(self))]",
+]
+# Only with postponed annotations does a class keep them in its `__dict__`.
+ON_POSTPONED = [
+    "self.__annotations__ is type(self).__annotations__",
+    "vars(type(self)).get('__annotations__')",
 ]
 ON_MODULES = [
     *("globals()", "globals().keys()", "globals().copy()", "locals()", "vars()", "dir()"),
@@ -40,6 +43,8 @@ NOTICED = [
     "class A:\n __slots__ = 'x'\n def f(self): return 1\nclass D: __slots__ = 'x'\n"
     "class B:\n __slots__ = 'y'\n def f(self): return 1\nd = D()\nd.__class__ = A",
 ]
+NOTICED = [HEAD + each for each in NOTICED]
+NOTICED += [f"from __future__ import annotations\n{HEAD}{FAMILY.format(e)}" for e in ON_POSTPONED]
 UNNOTICED = [
     FAMILY.format("getattr(self, '__dict__')"),
     FAMILY.format("hasattr(type(self), '__mro__'), sorted(locals()), dir()"),
@@ -52,7 +57,7 @@ UNNOTICED = [
 
 @pytest.mark.parametrize("text", NOTICED)
 def test_a_move_that_would_be_noticed_is_not_safe(store, tmp_path, text):
-    package = put(tmp_path, {"m": HEAD + text})
+    package = put(tmp_path, {"m": text})
     before = output(package)
     apply_safe(store, package)
     assert "failed" not in before and output(package) == before
