@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -16,7 +17,8 @@ UNFINISHED = ENVIRONMENT / "unfinished"
 def set_up(purpose: str) -> None:
     fcntl.flock(os.open(ROOT, os.O_RDONLY), fcntl.LOCK_EX)  # until this process ends
     print(f"Installing aocstore and its libraries in {ENVIRONMENT}; later runs skip this.")
-    if UNFINISHED.exists() or not PYTHON.exists():
+    is_of_this_python = (ENVIRONMENT / "lib" / f"python{sysconfig.get_python_version()}").is_dir()
+    if UNFINISHED.exists() or not PYTHON.exists() or not is_of_this_python:
         # An interrupted first set-up can leave any package half written, even pip.
         shutil.rmtree(ENVIRONMENT, ignore_errors=True)
         ENVIRONMENT.mkdir(exist_ok=True)
