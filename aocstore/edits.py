@@ -1,7 +1,7 @@
 """Edits as JSON records: checking one, applying one, and applying a stream of them."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import batched
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from aocstore.errors import InputError, UnknownNameError
@@ -75,8 +75,7 @@ def apply_stream(store: "Store", pieces: Iterable[Text]) -> Iterator[Receipt]:
     is unlocked. A bad line raises an `InputError`, after the receipt for the edits before it.
     """
     for piece in pieces:
-        lines = piece.filled_lines()
-        while batch := list(islice(lines, BATCH_SIZE)):
+        for batch in batched(piece.filled_lines(), BATCH_SIZE, strict=False):
             applied, refusal = [], None
             with no_collections(), store.transaction() as change:
                 try:

@@ -100,7 +100,8 @@ def _entries(name: str, value: Any, results: list[type]) -> Iterator[Entry]:
     # A method comes after its overloads, and so takes their place.
     methods = {one.name: one for one in node.body if isinstance(one, ast.FunctionDef)}.values()
     bases = ", ".join(base for base in map(ast.unparse, node.bases) if not _INTERNAL.search(base))
-    signature = f"class {node.name}({bases})".removesuffix("()")
+    variables = f"[{', '.join(map(ast.unparse, node.type_params))}]".removesuffix("[]")
+    signature = f"class {node.name}{variables}({bases})".removesuffix("()")
     fields = list(_fields(node.body))
     for method in methods:
         fields += [field for field in _fields(method.body) if field[2]]

@@ -82,7 +82,7 @@ def implications(
         premises, conclusions = premises[is_kept], conclusions[is_kept]
     fields = names[premises].tolist(), names[conclusions].tolist(), supports[premises].tolist()
     return Implications(
-        list(map(Rule, *fields)),
+        list(map(Rule, *fields, strict=True)),
         sorted(tuple(names[group]) for group in shared.lists()),
         names[(supports == height) & (supports > 0)].tolist(),
         names[supports == 0].tolist(),

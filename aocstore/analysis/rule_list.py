@@ -4,7 +4,7 @@ import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, pairwise, repeat
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +15,6 @@ from aocstore.kernels.families import clarify, take
 from aocstore.sets.sparse import Family, Integers
 from aocstore.support import progress
 from aocstore.support.gc_pause import no_collections
-
-Record = TypeVar("Record")
 
 _NAMES_AT_ONCE = 2**20
 
@@ -30,7 +28,7 @@ class RuleBlock(NamedTuple):
     """The remaining fields of the records: the support, and then any confidence and lift."""
 
 
-class RuleList(ABC, Generic[Record]):
+class RuleList[Record](ABC):
     """Rules by falling support. They have a `len`, and get their names as they are iterated."""
 
     _context: Context
@@ -116,7 +114,7 @@ def _once_each(sets: Family, make: Callable[[Family], Iterable[object]]) -> NDAr
 
 def _lists(sets: Family, words: NDArray[np.object_]) -> Iterator[list[str]]:
     flat, starts = words[sets.items].tolist(), sets.starts.tolist()
-    return map(flat.__getitem__, map(slice, starts, starts[1:]))
+    return map(flat.__getitem__, map(slice, starts, starts[1:], strict=False))
 
 
 def least_of(sets: Family, values: Integers) -> Integers:

@@ -4,7 +4,7 @@ import csv
 from collections.abc import Callable, Sequence
 from dataclasses import fields
 from functools import wraps
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
@@ -14,7 +14,6 @@ from aocstore.formats.read_options import CHOICES, ReadOptions
 from aocstore.lattices import MAX_CONCEPTS
 from aocstore.scales.scale import SCALES
 
-Command = TypeVar("Command", bound=Callable[..., Any])
 Reading = dict[str, Any]
 """The keywords for `aocstore.read` that the user has given as options."""
 
@@ -38,7 +37,7 @@ max_concepts = click.option(
 )
 
 
-def algorithm(*more: str) -> Callable[[Command], Command]:
+def algorithm[Command: Callable[..., Any]](*more: str) -> Callable[[Command], Command]:
     """Declare --algorithm, whose choices are the batch builders and `more`."""
     return click.option(
         "--algorithm",
@@ -48,7 +47,9 @@ def algorithm(*more: str) -> Callable[[Command], Command]:
     )
 
 
-def min_support(default: int | None, kept: str = "concepts") -> Callable[[Command], Command]:
+def min_support[Command: Callable[..., Any]](
+    default: int | None, kept: str = "concepts"
+) -> Callable[[Command], Command]:
     """Declare --min-support, which chooses among the concepts or among the attributes."""
     text = f"Keep {kept} with at least this many objects."
     return click.option("--min-support", type=Number(0), default=default, help=text)

@@ -112,7 +112,7 @@ def _laid_out(rows: Sequence[Fields]) -> list[str]:
     table = [list(rows[0]), *([cell or "-" for cell in row.values()] for row in rows)]
     widths = [max(map(cell_len, column)) + 2 for column in zip(*table, strict=True)]
     if sum(widths) - 2 <= screen:
-        return ["".join(map(set_cell_size, cells, widths)).rstrip() for cells in table]
+        return ["".join(map(set_cell_size, cells, widths, strict=True)).rstrip() for cells in table]
     write = _block_writer(list(rows[0])[1:], screen)
     return [line for row in rows for line in [f"Concept {row.pop('concept')}", *write(row)]]
 

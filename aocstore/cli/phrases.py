@@ -3,14 +3,13 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from aocstore.support.validation import CONTROLS
 
 if TYPE_CHECKING:
     from aocstore.poset import Concept
 
-T = TypeVar("T")
 
 _LIST_WIDTH = 70  # characters of a folded list
 _LINE_COUNT = 10  # lines of a folded list
@@ -69,7 +68,9 @@ class Folding:
         """Write names as a sorted list."""
         return self.joined(sorted(names), self.name, width)
 
-    def joined(self, items: Sequence[T], word: Callable[[T], str], width: int = _LIST_WIDTH) -> str:
+    def joined[T](
+        self, items: Sequence[T], word: Callable[[T], str], width: int = _LIST_WIDTH
+    ) -> str:
         """List as many items as fit in `width` characters, and count the rest."""
         if self.show_all:
             return ", ".join(map(word, items))
@@ -82,7 +83,7 @@ class Folding:
             words.append(text)
         return ", ".join(words)
 
-    def lines(
+    def lines[T](
         self, items: Sequence[T], line: Callable[[T], str], most: int = _LINE_COUNT
     ) -> list[str]:
         """Describe the first items, one a line, and only count the rest."""

@@ -1,6 +1,6 @@
 """Prints implications and association rules: a ranked few for people, or all for programs."""
 
-from itertools import islice
+from itertools import batched
 from math import floor
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -49,7 +49,7 @@ def show(
     count, shown = view.top or SHOWN_RULES, 0
     found = ranking.every(rules, wording) if view.show_all else ranking.best(rules, wording, count)
     lines = (_line(rule, folding) for rule in found)
-    while some := list(islice(lines, _LINES_AT_ONCE)):
+    for some in batched(lines, _LINES_AT_ONCE, strict=False):
         output.lines(some)
         shown += len(some)
     summary = f"The basis has {total}{scope}"

@@ -47,7 +47,7 @@ class Connection:
     def __init__(self, url: str, token: str, tls: ssl.SSLContext | None, timeout: float) -> None:
         try:
             address = httpx2.URL(url)
-        except (httpx2.InvalidURL, TypeError):
+        except httpx2.InvalidURL, TypeError:
             address = httpx2.URL()
         is_local = bool(_LOOPBACK.fullmatch(address.host))
         if address.scheme != "https" and not (address.scheme == "http" and is_local):

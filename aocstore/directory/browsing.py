@@ -4,11 +4,10 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict
 
 import orjson
 import sqlalchemy as sa
-from typing_extensions import TypedDict
 
 from aocstore.directory import editing, matching, removal, storage
 from aocstore.directory.component import SERVICE, TAG, Requirement, alternatives, readings

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from itertools import starmap
-from typing import Any, Literal, TypeVar, overload
+from typing import Any, Literal, overload
 
 import sqlalchemy as sa
 
@@ -26,8 +26,6 @@ from aocstore.store import Change, Store
 from aocstore.support.gc_pause import no_collections
 from aocstore.support.validation import check_name, checked, quoted
 
-T = TypeVar("T")
-
 
 class Directory:
     """Components with services, requirements and tags, ordered by the AOC-poset of `store`.
@@ -43,7 +41,7 @@ class Directory:
         self.store = store
         """The store that holds the components."""
 
-    def _read(self, query: Callable[[sa.Connection], T]) -> T:
+    def _read[T](self, query: Callable[[sa.Connection], T]) -> T:
         return leases.read(self.store, query)
 
     def _write(self, edit: Callable[[sa.Connection], object]) -> Change:

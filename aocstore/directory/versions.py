@@ -67,7 +67,7 @@ def allows(constraint: str, version: str | None, *ecosystems: str | None) -> boo
     for ecosystem in ecosystems if version else ():
         try:
             return rule(constraint, ecosystem)(version or "")
-        except (InputError, ValueError):
+        except InputError, ValueError:
             continue
     return False
 

@@ -60,5 +60,5 @@ def notebook_svg(poset: Poset) -> str | None:
     try:
         graph = hasse.described(scene.whole(poset))
         return graphviz.rendered(graph, "svg").decode() if len(poset) else None
-    except (AocStoreError, OSError):
+    except AocStoreError, OSError:
         return None

@@ -177,7 +177,7 @@ def _plain_row(line: str) -> Record | None:
         record: Record = orjson.loads(line)
         name, attributes = record["object"], record["attributes"]
         "".join(attributes)  # This is the quickest check that all are text.
-    except (ValueError, TypeError, KeyError):
+    except ValueError, TypeError, KeyError:
         return None
     # Any further key, a repeated one included, would add to the quotes.
     has_no_other_key = line.count('"') == 2 * len(attributes) + 6

@@ -124,9 +124,7 @@ class _Parts:
             if _outline(schema) != _outline(self.schema):
                 raise InputError(f"{label} has other columns than {first}")
 
-    def batches(
-        self, columns: list[str], size: int, most_values: int
-    ) -> Generator[Any, None, None]:
+    def batches(self, columns: list[str], size: int, most_values: int) -> Generator[Any]:
         """Yield these columns, `size` rows at a time, unless they have too many values."""
         # pyarrow ends the process if it is asked about a damaged column chunk, so the values in
         # lists are counted only as they come.
@@ -207,7 +205,7 @@ def _natural_order(path: Path) -> list[str | int]:
 def _refusing_damage(name: str) -> Iterator[None]:
     try:
         yield
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except (pa.ArrowException, OSError, OverflowError, ValueError) as error:
         cause = arrow_reading.first_line(error)

@@ -25,7 +25,7 @@ class Node:
     objects: int = 0
     """The number of its own objects."""
     parents: frozenset[int] = frozenset()
-    witnesses: tuple["Node", ...] = ()
+    witnesses: tuple[Node, ...] = ()
     """Nodes whose intents have this one as their intersection. While they stay, it stays closed."""
 
 

@@ -176,7 +176,7 @@ class NameColumn(NamedTuple):
                 text = whole.cast(pa.large_string())
                 text.validate(full=True)
                 return text
-        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        except pa.ArrowInvalid, pa.ArrowNotImplementedError:
             pass
         raise InputError(
             f"{self.origin.name}: the column {quoted(self.name)} has values of the type "

@@ -65,7 +65,7 @@ def from_arrow(table: Any, objects: str | None, attributes: str | None, duplicat
             if layout.attributes is None:
                 return cross_table(batches.read_all(), layout, origin), {}
             return listed_crosses(batches.schema, batches, layout, origin)
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except (pa.ArrowException, OSError, OverflowError, ValueError) as error:
         raise InputError(f"the table cannot be read: {first_line(error)}") from None

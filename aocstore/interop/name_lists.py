@@ -48,7 +48,7 @@ class Origin(NamedTuple):
     """Whether a name that is given twice gets all its crosses, and is no error."""
     has_lines: bool = True
     """Whether places in it are lines of text, and not rows of a table."""
-    vet: "Callable[[Origin, str, NameList], None] | None" = None
+    vet: Callable[[Origin, str, NameList], None] | None = None
     """Sees the names of each side while their places are known, and may refuse them."""
 
     def error(self, place: int, cause: object) -> InputError:

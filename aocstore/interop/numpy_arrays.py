@@ -73,7 +73,7 @@ def find_crosses(cells: NDArray[Any]) -> tuple[NDArray[np.bool_], int | None]:
     try:
         crosses = cells == 1
         odd = np.flatnonzero(~crosses & (cells != 0) & (cells == cells))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(
             "the table has cells that are not numbers; use Context.from_pandas for a data frame"
         ) from None

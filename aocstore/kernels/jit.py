@@ -2,12 +2,10 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from aocstore.kernels.compiling import background, code_cache
 from aocstore.kernels.compiling.toolchain import extending, numba, types
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without Numba's runtime a kernel cannot allocate, but it is spared all reference counting.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -15,7 +13,7 @@ _INLINED = {"forceinline": True, **_OPTIONS}
 _NARROW = types.int8, types.int16, types.int32
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls, on first use and once for each machine.
 
     It runs without the GIL, fills its caller's arrays and returns only numbers. It may use the
@@ -52,7 +50,7 @@ def kernel(function: Function) -> Function:
     return cast(Function, call)
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """Mark a helper that only kernels call. Its code is compiled into each of them."""
     extending.register_jitable(**_INLINED)(function)
     return function

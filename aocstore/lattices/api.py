@@ -43,7 +43,7 @@ def concepts(
     below: Iterable[str] = (),
     after: Iterable[str] | None = None,
     workers: int | None = None,
-) -> Generator[Pair, None, None]:
+) -> Generator[Pair]:
     """Yield (extent, intent) for each concept with `min_support` objects or more.
 
     `algorithm` is "auto", "cbo", "nextclosure" or "lindig". `below` keeps the concepts that have
@@ -66,7 +66,7 @@ def concepts_with_parents(
     *,
     below: Iterable[str] = (),
     workers: int | None = None,
-) -> Generator[tuple[frozenset[str], frozenset[str], list[int]], None, None]:
+) -> Generator[tuple[frozenset[str], frozenset[str], list[int]]]:
     """Yield (extent, intent, parents) from the top down, by Lindig's algorithm.
 
     A parent is the number of an earlier item, counted from 0. The options are those of `concepts`.

@@ -15,15 +15,13 @@ from concurrent.futures import (
 )
 from contextlib import contextmanager
 from threading import Event
-from typing import Any, TypeVar
+from typing import Any
 from uuid import uuid4
 
 from aocstore.errors import AocStoreError, InputError, MissingExtraError
 from aocstore.kernels.threads import THREAD_EFFORT
 from aocstore.lattices import cbo
 from aocstore.support.validation import quoted
-
-T = TypeVar("T")
 
 _TASKS_PER_WORKER = 16  # With many tasks each, the workers end at about the same time.
 _LONG_SEARCH = 2**28  # steps
@@ -53,7 +51,7 @@ class Threads:
             each = weight * _TASKS_PER_WORKER // 4 if executor or self._count > 1 else 1
         self.tasks = cbo.split(tree, each * (workers if executor else self._count))
 
-    def run(self, slices: Callable[[cbo.Task], Iterable[T]], use: Callable[[T], object]) -> None:
+    def run[T](self, slices: Callable[[cbo.Task], Iterable[T]], use: Callable[[T], object]) -> None:
         """Call `use` on all that `slices` yields for each task. If one fails, all stop soon."""
         stopped = Event()
 
@@ -95,7 +93,7 @@ class Elsewhere:
         self._executor = executor
         self.tasks = cbo.split(tree, _TASKS_PER_WORKER * workers)
 
-    def results(self, calls: Iterable[Callable[[bytes], T]], common: object) -> Iterator[T]:
+    def results[T](self, calls: Iterable[Callable[[bytes], T]], common: object) -> Iterator[T]:
         """Give each call the pickle of `common`, and yield each result once, as it comes."""
         shared = pickle.dumps(common)
         if self._client:

@@ -75,7 +75,7 @@ class OrderArrays:
             not self.length or len(self.intents.at(self.length - 1)) < len(self.context.attributes)
         )
 
-    def with_attributes(self, positions: Integers) -> "OrderArrays":
+    def with_attributes(self, positions: Integers) -> OrderArrays:
         """Return the same diagram with only the attributes at these ascending positions."""
         context, listing, width = self.context, self.listing, len(self.context.attributes)
         if len(positions) == width:

@@ -52,25 +52,25 @@ class Concept(ABC):
 
     @property
     @abstractmethod
-    def parents(self) -> tuple["Concept", ...]:
+    def parents(self) -> tuple[Concept, ...]:
         """The concepts directly above this one, which are more general, in order of id."""
 
     @property
     @abstractmethod
-    def children(self) -> tuple["Concept", ...]:
+    def children(self) -> tuple[Concept, ...]:
         """The concepts directly below this one, which are more specific, in order of id."""
 
     @abstractmethod
-    def _shares_order(self, other: "Concept") -> bool:
+    def _shares_order(self, other: Concept) -> bool:
         """Tell whether both concepts come from the same poset or the same store."""
 
-    def _generated_by(self, attributes: frozenset[str], role: str) -> "Concept":
+    def _generated_by(self, attributes: frozenset[str], role: str) -> Concept:
         """Return the concept of these attributes as a meet or a join, if the order is a lattice."""
         raise InputError(
             f"an AOC-poset may lack the {role} of two concepts; take them from aocstore.lattice"
         )
 
-    def _intent_of(self, other: "Concept") -> frozenset[str]:
+    def _intent_of(self, other: Concept) -> frozenset[str]:
         if not self._shares_order(other):
             raise InputError(
                 f"concepts {self.id} and {other.id} belong to different orders; "
@@ -78,22 +78,22 @@ class Concept(ABC):
             )
         return other.intent
 
-    def __lt__(self, other: "Concept") -> bool:
+    def __lt__(self, other: Concept) -> bool:
         if not isinstance(other, Concept):
             return NotImplemented
         return self._intent_of(other) < self.intent
 
-    def __le__(self, other: "Concept") -> bool:
+    def __le__(self, other: Concept) -> bool:
         if not isinstance(other, Concept):
             return NotImplemented
         return self._intent_of(other) <= self.intent
 
-    def __and__(self, other: "Concept") -> "Concept":
+    def __and__(self, other: Concept) -> Concept:
         if not isinstance(other, Concept):
             return NotImplemented
         return self._generated_by(self._intent_of(other) | self.intent, "meet")
 
-    def __or__(self, other: "Concept") -> "Concept":
+    def __or__(self, other: Concept) -> Concept:
         if not isinstance(other, Concept):
             return NotImplemented
         return self._generated_by(self._intent_of(other) & self.intent, "join")

@@ -47,7 +47,7 @@ def doubt_about(names: Collection[str]) -> str | None:
     """
     text = "\0".join(names)
     if any(map(text.__contains__, _BLANKS)):
-        for padded in compress(names, map(ne, names, map(str.strip, names))):
+        for padded in compress(names, map(ne, names, map(str.strip, names), strict=True)):
             return f"blanks around a name are part of it, as in {quoted(padded)}"
     pair = None
     if len(names) <= _TYPED_BY_HAND:

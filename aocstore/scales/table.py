@@ -257,7 +257,7 @@ def _joined(name: str, parts: list[Column]) -> Column:
     bases = offsets(np.array([len(part.values) for part in parts], np.int64))
     values = list(chain.from_iterable(part.values for part in parts))
     rows = np.concatenate([_NONE, *(part.rows for part in parts)])
-    codes = np.concatenate([_NONE, *map(np.add, (part.codes for part in parts), bases)])
+    codes = np.concatenate([_NONE, *(part.codes + bases[at] for at, part in enumerate(parts))])
     return Column(name, rows, codes, values).respelled(values)
 
 

@@ -49,7 +49,7 @@ class Names:
     def position(self, name: str) -> int:
         try:
             return self._positions[name]
-        except (KeyError, TypeError):
+        except KeyError, TypeError:
             validation.check_name(name, self.kind)
             raise UnknownNameError(f"there is no {self.kind} {validation.quoted(name)}") from None
 

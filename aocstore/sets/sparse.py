@@ -68,7 +68,7 @@ class Family(NamedTuple):
         return cls.from_pairs(owners, np.arange(len(owners)), length)
 
     @classmethod
-    def concatenated(cls, families: Iterable["Family"]) -> Self:
+    def concatenated(cls, families: Iterable[Family]) -> Self:
         """Return the sets of all these families, one family after another."""
         parts = [Family.of([]), *families]
         sizes = np.concatenate([part.sizes() for part in parts])
@@ -128,7 +128,7 @@ class Family(NamedTuple):
             return type(self)(starts, np.concatenate(list(map(self.at, positions.tolist()))))
         return type(self)(starts, self.items[ranges(sources, starts)])
 
-    def joined(self, other: "Family") -> Self:
+    def joined(self, other: Family) -> Self:
         """Return these sets followed by those of `other`."""
         starts = np.concatenate([self.starts, other.starts[1:] + self.starts[-1]])
         return type(self)(starts, np.concatenate([self.items, other.items]))
@@ -144,7 +144,7 @@ class Family(NamedTuple):
         flat, bounds = self.items.tobytes(), (self.items.itemsize * self.starts).tolist()
         return kinds([flat[start:end] for start, end in pairwise(bounds)])
 
-    def equal_sets(self, other: "Family") -> NDArray[np.bool_]:
+    def equal_sets(self, other: Family) -> NDArray[np.bool_]:
         """Compare two families of the same length, set by set."""
         is_equal: NDArray[np.bool_] = self.sizes() == other.sizes()
         alike = np.flatnonzero(is_equal)

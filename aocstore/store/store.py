@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Iterable, Mapping
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import sqlalchemy as sa
 
@@ -44,7 +44,6 @@ from aocstore.support.validation import (
 if TYPE_CHECKING:
     from aocstore.lattices.streaming import Pair
 
-T = TypeVar("T")
 
 _KEEP: Any = object()
 
@@ -231,7 +230,7 @@ class Store(PosetHolder):
         algorithms = INDEPENDENT if algorithm == "all" else (algorithm,)
         return self._read(lambda session: verify.verify(session, algorithms))
 
-    def read_tables(self, query: Callable[[sa.Connection], T]) -> T:
+    def read_tables[T](self, query: Callable[[sa.Connection], T]) -> T:
         """Call an application's `query` with a SQLAlchemy connection, and return its result.
 
         The query, and any call of this store inside it, sees one revision. It must fetch its rows
@@ -278,7 +277,7 @@ class Store(PosetHolder):
         below: Iterable[str] = (),
         after: Iterable[str] | None = None,
         workers: int | None = None,
-    ) -> "Generator[Pair, None, None]":
+    ) -> "Generator[Pair]":
         """Apply `aocstore.concepts` to a snapshot. The search holds no lock on the store."""
         from aocstore.lattices.api import concepts
 

@@ -4,7 +4,6 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
 
 from aocstore.errors import AocStoreError, InputError, StaleError, StorageError, UnknownNameError
 from aocstore.store.change import Change
@@ -14,8 +13,6 @@ from aocstore.store.pool import Pool, PooledSession, refuse_inherited
 from aocstore.store.sqlite import file
 from aocstore.store.sqlite.connection import STORAGE_FAULTS, storage_error
 from aocstore.store.writing import log
-
-T = TypeVar("T")
 
 # Each step raises these before it changes anything.
 _REFUSALS = (InputError, StaleError, UnknownNameError)
@@ -52,7 +49,7 @@ class Transactions:
     def in_transaction(self) -> bool:
         return self._current.change is not None
 
-    def read(self, query: Callable[[Session], T]) -> T:
+    def read[T](self, query: Callable[[Session], T]) -> T:
         """Run a query on one revision: that of the surrounding block, or else the newest."""
         if pooled := self._current.pooled:
             return self._step(query, pooled)
@@ -160,7 +157,7 @@ class Transactions:
                 session.invalidate()
         self._end()
 
-    def _step(self, step: Callable[[Session], T], pooled: PooledSession) -> T:
+    def _step[T](self, step: Callable[[Session], T], pooled: PooledSession) -> T:
         """Run one step. In a transaction, any failure but a refusal dooms the innermost block."""
         session = pooled.session
         journal = session.order.journal

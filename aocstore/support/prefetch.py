@@ -5,10 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 @contextmanager
@@ -25,7 +21,7 @@ def threads_of_generator(count: int) -> Iterator[ThreadPoolExecutor]:
         workers.shutdown(wait=False, cancel_futures=True)
 
 
-def map_ahead(
+def map_ahead[Item, Result](
     function: Callable[[Item], Result], items: Iterable[Item], threads: int = 1
 ) -> Iterator[Result]:
     """Like `map`, with `function` on other threads, each of them one item ahead of the caller.
@@ -43,13 +39,13 @@ def map_ahead(
 
 
 @contextmanager
-def in_background(job: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
+def in_background[Result](job: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
     """Start a job on another thread, and give a call that waits for its result."""
     with ThreadPoolExecutor(1, thread_name_prefix="aocstore") as worker:
         yield _started(worker, job)
 
 
-def _started(worker: ThreadPoolExecutor, job: Callable[[], Result]) -> Callable[[], Result]:
+def _started[Result](worker: ThreadPoolExecutor, job: Callable[[], Result]) -> Callable[[], Result]:
     try:
         return worker.submit(job).result
     except RuntimeError:  # Python is exiting, or can start no more threads.

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Coroutine
 from hashlib import blake2b
-from typing import Annotated, Any, Generic, TypeVar, get_origin, get_type_hints
+from typing import Annotated, Any, TypedDict, get_origin, get_type_hints
 
 import orjson
 from anyio import from_thread
@@ -13,7 +13,6 @@ from pydantic import Field, TypeAdapter, create_model
 from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
-from typing_extensions import TypedDict
 
 from aocstore.errors import InputError, TooLargeError, UnknownNameError
 from aocstore.formats.json_records import check_keys
@@ -23,8 +22,6 @@ from aocstore.support.json_text import parse_json
 from aocstore.support.validation import quoted
 from aocstore.web import quotas
 from aocstore.web.service import Edit, Service
-
-T = TypeVar("T")
 
 LARGEST = 2**53 - 1  # JavaScript reads no larger integer exactly.
 
@@ -62,7 +59,7 @@ class ErrorBody(TypedDict):
     detail: str
 
 
-class Listed(Page[T], Generic[T]):
+class Listed[T](Page[T]):
     """One page of a list, with the revision that it was read from."""
 
     revision: int
@@ -161,7 +158,7 @@ def batch_edit(body: object, edit_of: Callable[[Any], Edit]) -> Edit:
     return lambda store: _each(lambda edit: edit(store), edits)
 
 
-def _each(step: Callable[[Any], T], edits: list[Any]) -> list[T]:
+def _each[T](step: Callable[[Any], T], edits: list[Any]) -> list[T]:
     """Apply a step to each edit. An error gets the number of the edit."""
     done: list[T] = []
     try:
@@ -254,6 +251,6 @@ async def _receive(request: Request) -> bytearray:
                 body += chunk
                 if len(body) > quotas.BODY_BYTES:
                     raise too_large
-    except (TimeoutError, ClientDisconnect):
+    except TimeoutError, ClientDisconnect:
         raise HTTPException(408, f"the body took over {quotas.STALLED_SECONDS} s") from None
     return body

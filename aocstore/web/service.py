@@ -4,7 +4,6 @@ import asyncio
 from collections import OrderedDict
 from collections.abc import Callable, Coroutine
 from contextlib import ExitStack, suppress
-from typing import TypeVar
 
 from anyio import to_thread
 from starlette.exceptions import HTTPException
@@ -15,8 +14,6 @@ from aocstore.errors import BusyError, TooLargeError
 from aocstore.store import Change, Store
 from aocstore.store.results import Info
 from aocstore.web import quotas
-
-T = TypeVar("T")
 
 Edit = Callable[[Store], object]
 """Changes the store that it is given."""
@@ -31,7 +28,7 @@ class Lane:
     def __init__(self, work: str, threads: int) -> None:
         self._work, self._free = work, asyncio.Semaphore(threads)
 
-    async def run(self, job: Callable[[], T]) -> T:
+    async def run[T](self, job: Callable[[], T]) -> T:
         """Run a job on a thread, or raise a `BusyError` if none comes free in time."""
         try:
             async with asyncio.timeout(quotas.WAIT_SECONDS):
@@ -82,13 +79,13 @@ class Service:
         self.outcomes = Outcomes()
         self._written = asyncio.Event()
 
-    async def read(self, question: Callable[[], T]) -> T:
+    async def read[T](self, question: Callable[[], T]) -> T:
         """Answer from one revision: on the event loop if that is quick, or else on a thread."""
         with suppress(TooLargeError):
             return self.store.browser.within(_QUICK_SECONDS, question)
         return await self.read_slowly(question)
 
-    async def read_slowly(self, question: Callable[[], T], lane: Lane | None = None) -> T:
+    async def read_slowly[T](self, question: Callable[[], T], lane: Lane | None = None) -> T:
         """Answer from one revision, on a thread."""
 
         def job() -> T:

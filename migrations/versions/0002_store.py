@@ -2,7 +2,7 @@
 
 import struct
 from collections.abc import Iterator
-from itertools import groupby, islice
+from itertools import batched, groupby
 from operator import itemgetter
 from typing import Any
 
@@ -301,7 +301,7 @@ def _blocks(db: Any) -> Iterator[tuple[int, bytes]]:
     homes = """SELECT slot, p.concept, intent FROM posting p JOIN concept c ON c.key = p.concept
         WHERE slot >= -1 AND slot & 1 ORDER BY slot, p.concept"""
     for slot, rows in groupby(db.execute(homes), itemgetter(0)):
-        while block := list(islice(rows, 55)):
+        for block in batched(rows, 55, strict=False):
             entries = [struct.pack("<IQ", key, _fingerprint(intent)) for _, key, intent in block]
             yield slot << 32 | block[0][1], b"".join(entries)
 

@@ -51,7 +51,7 @@ def run(name: str, settings: Settings, table: list[str]) -> bool:
     return not child.exitcode
 
 
-def _run_here(name: str, settings: Settings, rows: "SimpleQueue[str]") -> None:
+def _run_here(name: str, settings: Settings, rows: SimpleQueue[str]) -> None:
     try:
         for row in PARTS[name](settings):
             click.echo(row)

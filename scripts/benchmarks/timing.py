@@ -6,16 +6,15 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from time import perf_counter
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
-Result = TypeVar("Result")
 Call = tuple[str, Callable[[], object]]
 
 _MOST_REPEATS = 200
 _LEAST_RACE = 0.02  # seconds; a new process needs some time for its page faults
 
 
-class Timed(NamedTuple, Generic[Result]):
+class Timed[Result](NamedTuple):
     seconds: float
     result: Result
 
@@ -30,7 +29,7 @@ class Measured(NamedTuple):
         return self.fingerprint is None
 
 
-def best_of(
+def best_of[Result](
     run: Callable[[], Result],
     budget: float,
     release: Callable[[Result], object] = lambda result: None,
@@ -55,7 +54,7 @@ def best_of(
         del result
 
 
-def warm_best_of(run: Callable[[], Result], budget: float) -> Timed[Result]:
+def warm_best_of[Result](run: Callable[[], Result], budget: float) -> Timed[Result]:
     """Time `run` after one call that loads the kernels that it needs."""
     run()
     return best_of(run, budget)
@@ -69,7 +68,7 @@ def each_once(calls: Iterable[Call]) -> dict[str, list[float]]:
     return times
 
 
-def best_within(
+def best_within[Result](
     run: Callable[[], Result],
     fingerprint: Callable[[Result], object],
     budget: float,

@@ -173,7 +173,7 @@ class Trial:
         return "finished rebuild" if done else "rebuild"
 
 
-def kills(folder: str | None, chance: random.Random) -> Generator[str, None, None]:
+def kills(folder: str | None, chance: random.Random) -> Generator[str]:
     while True:
         with TemporaryDirectory(dir=folder) as scratch:
             trial = Trial(Path(scratch, "store.db"), chance)

@@ -130,7 +130,7 @@ def _run(job_number: int, path: Path, send: Send) -> None:
             send((done, job.name, time.time()))
 
 
-def kills(job: Job, folder: str | None, chance: random.Random) -> Generator[str, None, None]:
+def kills(job: Job, folder: str | None, chance: random.Random) -> Generator[str]:
     with TemporaryDirectory(dir=folder) as scratch:
         work, template = Path(scratch, "work"), Path(scratch, "template")
         work.mkdir()

@@ -7,7 +7,7 @@ concept there and returns their number, or stops with `IndexError` if they do no
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from aocstore.kernels.jit import Function, inlined
+from aocstore.kernels.jit import inlined
 from aocstore.sets.sparse import Indices, Offsets
 from scripts.study.arena import NULL, TOP, Cells, Representation, allocate, read, release
 
@@ -34,7 +34,7 @@ class Work(NamedTuple):
     """A hash table of intents; its length is a power of two, and more than that of `intents`."""
 
 
-def specialise(sets: Representation, kernel: Callable[[Function], Function]) -> dict[str, Any]:
+def specialise(sets: Representation, kernel: Callable[[Any], Any]) -> dict[str, Any]:
     """Return the algorithms and "load" by name, each passed through the decorator `kernel`."""
 
     def load(arena: Cells, starts: Offsets, items: Indices, universe: int, lines: Cells) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache, reduce
 from operator import xor
 from time import process_time
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,6 @@ from scripts.benchmarks.timing import best_of
 from scripts.study import bit_array, hash_table, linked_list, red_black_tree, sorted_array
 from scripts.study.algorithms import Side, Work, specialise
 from scripts.study.arena import PEAK, TOP, Cells, Representation, new_arena, release
-
-Result = TypeVar("Result")
 
 REPRESENTATIONS: dict[str, Representation] = {
     "bit array": bit_array,
@@ -37,7 +35,7 @@ class Cost(NamedTuple):
     peak_bytes: int
 
 
-def least_cpu_time(run: Callable[[], Result]) -> tuple[float, Result]:
+def least_cpu_time[Result](run: Callable[[], Result]) -> tuple[float, Result]:
     """Return the best CPU time of two or more runs, as the first may have to compile."""
     first = best_of(run, 0, clock=process_time).seconds
     seconds, result = best_of(run, _BUDGET, least=1, clock=process_time)

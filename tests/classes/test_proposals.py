@@ -93,7 +93,7 @@ def test_the_outer_group_needs_no_mixin_once_the_inner_one_has_its_superclass(fi
 )
 def test_which_copies_differ_only_in_constants(findings, one, other, constants):
     members = (f"def f(self):\n        {body}" for body in (one, other))
-    found = findings("".join(map(define, "AB", members)))
+    found = findings("".join(map(define, "AB", members, strict=True)))
     assert [(f.kind, f.constants) for f in found] == [("parameterise", constants)] * bool(constants)
 
 

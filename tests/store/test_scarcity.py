@@ -36,7 +36,7 @@ def small_disk(tmp_path):
     try:
         mount = ["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", folder]
         subprocess.run(mount, check=True, capture_output=True)
-    except (OSError, subprocess.CalledProcessError):
+    except OSError, subprocess.CalledProcessError:
         pytest.skip("needs the right to mount a small disk")
     yield folder
     subprocess.run(["umount", "--lazy", folder], check=True)

@@ -30,7 +30,7 @@ class Firefox:
         while True:
             try:
                 return step()
-            except (AssertionError, NoSuchElementException, StaleElementException):
+            except AssertionError, NoSuchElementException, StaleElementException:
                 if monotonic() > deadline:
                     raise
                 sleep(0.05)

@@ -1,8 +1,6 @@
 """The parts of a feature model, as users see them."""
 
-from typing import Literal, NamedTuple
-
-from typing_extensions import TypedDict
+from typing import Literal, NamedTuple, TypedDict
 
 
 class Group(NamedTuple):
@@ -10,7 +8,7 @@ class Group(NamedTuple):
 
     kind: Literal["mandatory", "optional", "alternative", "or"]
     """With the parent come all of them, any, exactly one, or at least one."""
-    features: "tuple[Feature, ...]"
+    features: tuple[Feature, ...]
 
 
 class Feature(NamedTuple):

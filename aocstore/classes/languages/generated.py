@@ -34,7 +34,7 @@ def ignored_by_git(paths: Iterable[str]) -> set[str]:
     for folder in filter(Path.is_dir, map(Path, paths)):
         try:
             answer = subprocess.run(command, cwd=folder, input=b"", capture_output=True, check=True)
-        except (OSError, subprocess.CalledProcessError):
+        except OSError, subprocess.CalledProcessError:
             continue  # There is no git, or no repository.
         inside = {folder / os.fsdecode(name) for name in answer.stdout.split(b"\0")}
         found |= {each.as_posix() for each in inside - {folder}}

@@ -62,9 +62,7 @@ def parsed(parse: Parse, jobs: Sequence[Job]) -> list[Module]:
 
 
 @contextmanager
-def _started(
-    parse: Parse, jobs: list[Job]
-) -> Iterator[tuple["subprocess.Popen[bytes]", IO[bytes]]]:
+def _started(parse: Parse, jobs: list[Job]) -> Iterator[tuple[subprocess.Popen[bytes], IO[bytes]]]:
     with TemporaryFile() as task, TemporaryFile() as answer:
         # An empty entry is the working folder, which may have changed since it gave this package.
         pickle.dump([each or str(Path(__file__).parents[3]) for each in sys.path], task)

@@ -26,8 +26,8 @@ class ClassNode:
     unresolved: bool = False
     rebound: bool = False  # Its module binds the same name to something else too.
     members: dict[str, Member] = field(default_factory=dict)
-    bases: "list[ClassNode]" = field(default_factory=list, repr=False)
-    declared: "list[ClassNode]" = field(default_factory=list, repr=False)
+    bases: list[ClassNode] = field(default_factory=list, repr=False)
+    declared: list[ClassNode] = field(default_factory=list, repr=False)
     """The bases as written. `bases` leaves out those that define nothing of interest."""
     realm: str = ""
     """Only classes with the same realm and the same bases get a new superclass together."""

@@ -3,8 +3,7 @@
 import re
 import shlex
 import sys
-
-from typing_extensions import TypedDict
+from typing import TypedDict
 
 from aocstore.classes.refactoring.proposing import Finding
 from aocstore.classes.storage import folders

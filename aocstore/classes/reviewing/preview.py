@@ -4,9 +4,7 @@ Only files that a scan recorded are read, and only text that has the recorded di
 """
 
 from pathlib import Path
-from typing import Literal
-
-from typing_extensions import TypedDict
+from typing import Literal, TypedDict
 
 from aocstore.classes.model.edits import Contents
 from aocstore.classes.model.hierarchy import ClassNode

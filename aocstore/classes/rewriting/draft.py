@@ -30,7 +30,7 @@ def present_contents(sources: Sources) -> tuple[Contents, dict[str, Staleness]]:
             continue
         try:
             content = listing.read(Path(source.location))
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             stale[path] = "gone"
         except OSError:
             stale[path] = "unreadable"
@@ -57,7 +57,7 @@ class Draft:
         self.sources, self._contents, self._aliased = sources, contents, aliased
 
     @classmethod
-    def read(cls, sources: Sources) -> "Draft":
+    def read(cls, sources: Sources) -> Draft:
         """Read the scanned files. None may have changed, since any can make a move unsafe."""
         contents, stale = present_contents(sources)
         if stale:
@@ -78,7 +78,7 @@ class Draft:
     def codebase(self) -> Codebase:
         return Codebase(self.sources.values())
 
-    def moved(self, move: Move) -> tuple["Draft", list[FileChange], str | None]:
+    def moved(self, move: Move) -> tuple[Draft, list[FileChange], str | None]:
         """Return the state after a move, the changes that lead there, and any new class."""
         rewrite = rewritten(self.codebase, move, self._contents)
         changes = [
@@ -98,7 +98,7 @@ class Draft:
                 raise InputError(f"the move would leave {file.path} unreadable ({error})")
         return after, changes, rewrite.new_class
 
-    def with_files(self, files: Mapping[Path, bytes]) -> "Draft":
+    def with_files(self, files: Mapping[Path, bytes]) -> Draft:
         """Return the state in which these files have these contents."""
         sources = edited(self.sources, files)
         new = {p: s for p, s in sources.items() if s is not self.sources.get(p)}

@@ -16,6 +16,7 @@ import orjson
 from aocstore.classes.rewriting.patches import FileChange
 from aocstore.errors import InputError, StorageError
 from aocstore.support.atomic_file import drafting, remove_drafts, sync
+from aocstore.support.sequences import shared_length
 
 _WRITTEN = b"written"  # This follows the changes once all of them are on the disk.
 
@@ -80,7 +81,7 @@ class Journal:
                 FileChange(Path(path), None if old is None else b64decode(old), b64decode(new))
                 for path, old, new in orjson.loads(entries)
             ], mark == _WRITTEN
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             raise StorageError(f"{self.path} is damaged; check your files, and delete it") from None
 
 
@@ -112,7 +113,7 @@ def _is_edited(change: FileChange, now: bytes | None) -> bool:
         return True
     # A write in place that was cut short leaves the start of one content over the other.
     for written, below in [(change.new, change.old), (change.old, change.new)]:
-        done = len(os.path.commonprefix([now, written]))  # noqa: RUF071
+        done = shared_length(now, written)
         if now[done:] == below[done:]:
             return False
     return True

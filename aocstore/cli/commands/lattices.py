@@ -141,7 +141,7 @@ def _lines(
                 *fields,
                 parents if json else map(_under, parents),
             ]
-        yield list(map(("{{" + form + "}}" if json else form).format, *fields))
+        yield list(map(("{{" + form + "}}" if json else form).format, *fields, strict=True))
 
 
 def _word(name: str) -> str:

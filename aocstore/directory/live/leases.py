@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from time import time
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import sqlite
@@ -14,8 +14,6 @@ from aocstore.directory.storage import APPLICATION, GIVEN, run
 from aocstore.errors import AocStoreError, InputError
 from aocstore.store import Change, Store
 from aocstore.support.validation import quoted
-
-T = TypeVar("T")
 
 LONGEST_TTL = 366 * 86_400
 
@@ -76,7 +74,7 @@ class Lease(NamedTuple):
     left: float
 
 
-def read(store: Store, query: Callable[[sa.Connection], T]) -> T:
+def read[T](store: Store, query: Callable[[sa.Connection], T]) -> T:
     """Run a query on the directory as it is now, without the components whose lease has ended."""
 
     def at_one_moment(db: sa.Connection) -> T:

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import starmap
 from textwrap import shorten
-from typing import TypeVar
 
 from aocstore.directory.component import Component, pinned
 from aocstore.directory.projects import PROJECT_DATA
@@ -19,8 +18,6 @@ _SECRETS = re.compile(r"(?<=://)[^/]*@|\?[^#]*")  # A URL's user, password and q
 
 Identity = tuple[str, str | None, str]
 """The name, version and ecosystem of a package."""
-
-_Target = TypeVar("_Target", bound=Hashable)
 
 
 @contextmanager
@@ -55,7 +52,7 @@ class Package:
     def identity(self) -> Identity:
         return self.name, self.version, self.ecosystem
 
-    def require(self, other: "Package") -> None:
+    def require(self, other: Package) -> None:
         """Add a requirement that only the other package, at its version, meets."""
         if other.identity != self.identity:
             self.requires.append(other.identity)
@@ -97,16 +94,16 @@ def version_of(entry: JsonValue, key: str = "version") -> str | None:
     return entry.optional(key, "").name() or None
 
 
-def with_extras(
-    direct: Iterable[tuple[_Target, Iterable[str]]],
-    added_by: Callable[[_Target, str], Iterable[tuple[_Target, Iterable[str]]]],
-) -> list[_Target]:
+def with_extras[Target: Hashable](
+    direct: Iterable[tuple[Target, Iterable[str]]],
+    added_by: Callable[[Target, str], Iterable[tuple[Target, Iterable[str]]]],
+) -> list[Target]:
     """List what a dependant requires, given each of its targets with the extras that it requests.
 
     `added_by` gives the same for one extra of a target, so an extra may request further ones.
     """
     waiting = list(direct)
-    seen: set[tuple[_Target, str]] = set()
+    seen: set[tuple[Target, str]] = set()
     for target, extras in waiting:
         for extra in extras:
             if (target, extra) not in seen:

@@ -5,7 +5,7 @@ from codecs import BOM_UTF8, getincrementaldecoder, lookup
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from io import SEEK_END, BytesIO
-from typing import IO, NamedTuple, Self, TypeVar
+from typing import IO, NamedTuple, Self
 
 import numpy as np
 
@@ -15,8 +15,6 @@ from aocstore.interop.name_blocks import THREADS
 from aocstore.sets.sparse import Integers
 from aocstore.support import limits, progress
 from aocstore.support.prefetch import map_ahead
-
-Result = TypeVar("Result")
 
 BLOCK_SIZE = 2**23
 LARGE_FILE = 2**21
@@ -94,7 +92,7 @@ class Utf8File:
             raise InputError(f"{self.name}: the file was changed while it was being read")
         return content
 
-    def in_bulk(
+    def in_bulk[Result](
         self, parse: Callable[[Block], Result], blocks: Iterable[Block]
     ) -> Iterator[tuple[Block, Result | None]]:
         """Yield each block with what `parse` makes of it on a thread, or None in a small file."""

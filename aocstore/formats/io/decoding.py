@@ -230,7 +230,7 @@ def decode(source: str, content: bytes, encoding: str | None, first: int = 1) ->
             before = error.object[: error.start].decode(encoding, "replace")
             cause = f"byte 0x{error.object[error.start]:02x} is not valid {encoding}"
             raise located(source, first - 1 + len(_split(before)), cause) from None
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             raise InputError(f"there is no text encoding {quoted(encoding)}") from None
     if (position := text.find("\0")) >= 0:
         cause = "the line has a NUL: the file is not text, or is UTF-16 with no byte-order mark"

@@ -17,7 +17,8 @@ def lines(poset: OrderArrays, full: bool) -> Iterator[str]:
         yield f'<key id="{key}" for="{owner}" attr.name="{key}" attr.type="string"/>\n'
     yield f'<graph edgedefault="directed">\n<data key="legend">{LEGEND}</data>\n'
     data = "".join(f'<data key="{field}">[{{}}]</data>' for field in lists)
-    yield from map(f'<node id="{{}}">{data}</node>\n'.format, poset.ids, *lists.values())
+    node = f'<node id="{{}}">{data}</node>\n'
+    yield from map(node.format, poset.ids, *lists.values(), strict=True)
     yield from edge_lines(poset, '<edge source="', '" target="', '"/>\n')
     yield "</graph>\n</graphml>\n"
 

@@ -14,5 +14,6 @@ def lines(poset: OrderArrays, full: bool) -> Iterator[str]:
     lists["parents"] = map(", ".join, parent_ids(poset))
     record = '{}\n{{"id": {}' + "".join(f', "{field}": [{{}}]' for field in lists) + "}}"
     yield f'{{"legend": "{LEGEND}",\n"concepts": ['
-    yield from map(record.format, chain([""], repeat(",")), poset.ids, *lists.values())
+    commas = chain([""], repeat(","))
+    yield from map(record.format, commas, poset.ids, *lists.values(), strict=False)
     yield "\n]}\n"

@@ -64,7 +64,7 @@ def _keyed_names(node: JsonValue) -> Iterator[str]:
             yield f"{key}(C_{target}_{concept})"
 
 
-def _order(concepts: list[JsonValue]) -> "nx.DiGraph":
+def _order(concepts: list[JsonValue]) -> nx.DiGraph:
     """Return a graph on the concepts' positions, with edges from parent to child."""
     places: dict[str, int] = {}
     for place, concept in enumerate(concepts):
@@ -88,7 +88,7 @@ def _order(concepts: list[JsonValue]) -> "nx.DiGraph":
 
 
 def _inherited(
-    listing: JsonValue, order: "nx.DiGraph", own: list[range]
+    listing: JsonValue, order: nx.DiGraph, own: list[range]
 ) -> Iterator[tuple[int, set[int]]]:
     """Yield each concept with its intent, which may change once the next one is asked for.
 

@@ -73,7 +73,7 @@ def _fcapy(root: JsonValue) -> _Parts:
     try:
         rows = list(map(itemgetter("Inds"), data.value))
         is_plain = list(map(len, rows)) == list(map(itemgetter("Count"), data.value))
-    except (KeyError, TypeError):
+    except KeyError, TypeError:
         is_plain = False
     if not is_plain:
         rows = [_check_count(entry, "Inds") for entry in data.entries()]

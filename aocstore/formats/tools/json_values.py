@@ -71,7 +71,7 @@ class JsonValue(NamedTuple):
             cause = "the JSON has an integer with more digits than Python reads"
         raise located(source, _line_at(text, offset), cause)
 
-    def child(self, key: str | int) -> "JsonValue":
+    def child(self, key: str | int) -> JsonValue:
         """Step to a key or position that is known to exist."""
         return type(self)(self.value[key], self.source, self.text, (*self.path, key))
 
@@ -83,19 +83,19 @@ class JsonValue(NamedTuple):
             raise self.unexpected("a JSON object")
         return self.value
 
-    def field(self, key: str) -> "JsonValue":
+    def field(self, key: str) -> JsonValue:
         """Step to a key that must exist."""
         if key not in self.record():
             raise self.error(f'the key "{key}" is missing')
         return self.child(key)
 
-    def optional(self, key: str, default: object) -> "JsonValue":
+    def optional(self, key: str, default: object) -> JsonValue:
         """Step to a key, whose value is `default` if it is missing or null."""
         if self.record().get(key) is None:
             return type(self)(default, self.source, self.text, self.path)
         return self.child(key)
 
-    def fields(self) -> Iterator[tuple[str, "JsonValue"]]:
+    def fields(self) -> Iterator[tuple[str, JsonValue]]:
         """Step to each key of a JSON object."""
         return ((key, self.child(key)) for key in self.record())
 
@@ -105,7 +105,7 @@ class JsonValue(NamedTuple):
             raise self.unexpected("a list")
         return self.value
 
-    def entries(self) -> Iterator["JsonValue"]:
+    def entries(self) -> Iterator[JsonValue]:
         """Step to each entry of a list."""
         return map(self.child, range(len(self.values())))
 

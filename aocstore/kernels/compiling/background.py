@@ -10,11 +10,8 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from contextvars import ContextVar
-from typing import TypeVar
 
 from aocstore.support.gc_pause import no_collections
-
-Result = TypeVar("Result")
 
 _THREAD_NAME = "aocstore-compiler"
 
@@ -32,7 +29,7 @@ class _Abandoned(BaseException):
     """Ends a job that nobody waits for. Numba would catch an ordinary exception and go on."""
 
 
-def run(job: Callable[[], Result]) -> Result:
+def run[Result](job: Callable[[], Result]) -> Result:
     """Return what `job` returns. Jobs run one at a time, and end early if the caller gives up."""
     outcome: Future[Result] = Future()
     has_left, is_unwanted = False, _is_unwanted.get()
@@ -77,7 +74,7 @@ def stop_if_abandoned() -> None:
         raise _Abandoned
 
 
-def wait_for(future: Future[Result]) -> Result:
+def wait_for[Result](future: Future[Result]) -> Result:
     """Return a future's result. It waits in short spells, as on Windows Ctrl-C ends no wait."""
     while not future.done():
         with suppress(TimeoutError):

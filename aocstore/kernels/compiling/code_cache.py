@@ -100,7 +100,7 @@ def _announce_compilation() -> None:
 class Locator:
     """Tells Numba the folder of one kernel. Other functions are left to the usual locators."""
 
-    _pending: ClassVar[dict[Callable[..., Any], "Locator"]] = {}
+    _pending: ClassVar[dict[Callable[..., Any], Locator]] = {}
 
     def __init__(self, folder: Path, is_draft: bool) -> None:
         self._folder, self._is_draft = folder, is_draft
@@ -116,7 +116,7 @@ class Locator:
             numba.config.CACHE_LOCATOR_CLASSES = usual
 
     @classmethod
-    def from_function(cls, function: Callable[..., Any], file: str) -> "Locator | None":
+    def from_function(cls, function: Callable[..., Any], file: str) -> Locator | None:
         return cls._pending.pop(function, None)
 
     def get_cache_path(self) -> str:

@@ -42,7 +42,7 @@ class _Job:
         self.folder, self.extents, self.columns = folder, extents, Columns(context, extents)
         self._finder = ExtentFinder(context) if extents else None
 
-    def steps(self, number: int, batches: Iterable[ConceptBatch]) -> Generator[_Step, None, None]:
+    def steps(self, number: int, batches: Iterable[ConceptBatch]) -> Generator[_Step]:
         with PartWriter(self.folder, number, self.columns) as part:
             for batch in batches:
                 for rows in self._rows(batch):

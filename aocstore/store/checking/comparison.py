@@ -80,5 +80,5 @@ class Comparison:
 def _decoded(decode: Callable[..., object], value: object) -> set[int] | None:
     try:
         return set(map(int, decode(value)))  # type: ignore[call-overload]
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return None

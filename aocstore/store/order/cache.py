@@ -217,7 +217,7 @@ class StoredOrder(Order):
         try:
             stored = dict(zip(orjson.loads(found), orjson.loads(lists), strict=True))
             return [known[key].parents if key in known else stored[key] for key in keys]
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             raise DamagedOrderError("a concept is missing or cannot be decoded") from None
 
     def roots(self) -> list[int]:
@@ -345,7 +345,7 @@ class StoredOrder(Order):
                 sum(above)  # This is the quickest check that all are numbers.
                 own = from_blob(attributes)
                 self._remember(Node(key, concept_id, from_blob(intent), own, objects, above))
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             raise DamagedOrderError("a concept cannot be decoded") from None
 
     def _remember(self, node: Node) -> None:

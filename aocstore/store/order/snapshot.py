@@ -51,7 +51,7 @@ class Relation(NamedTuple):
         used[self.rows.items] = True
         return used
 
-    def without_unused(self) -> "Relation":
+    def without_unused(self) -> Relation:
         """Drop the attributes that are neither declared nor in any row."""
         used = self.is_used()
         if used.all():
@@ -63,7 +63,7 @@ class Relation(NamedTuple):
             declared=self.declared[used],
         )
 
-    def without_objects(self, names: Container[str]) -> "Relation":
+    def without_objects(self, names: Container[str]) -> Relation:
         kept = np.flatnonzero([name not in names for name in self.objects])
         return self._replace(
             objects=[self.objects[position] for position in kept.tolist()],

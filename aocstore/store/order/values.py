@@ -37,7 +37,7 @@ class Values:
             found = self._db.execute("SELECT definition FROM scales").fetchone()
             try:
                 self._scales = Scales.from_json(found[0]) if found else Scales()
-            except (ValueError, TypeError):
+            except ValueError, TypeError:
                 raise DamagedRelationError("the scales are malformed") from None
         return self._scales
 

@@ -98,7 +98,7 @@ class Blocks(NamedTuple):
     buffer: bytearray
 
     @classmethod
-    def of(cls, intents: Intents) -> "Blocks":
+    def of(cls, intents: Intents) -> Blocks:
         columns = intents.column_entries()
         places = 2 * intents.homes() + 1 << 32 | intents.keys
         order = np.argsort(places)

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from time import thread_time
-from typing import NotRequired, TypeVar
-
-from typing_extensions import TypedDict  # Before Python 3.12, pydantic reads only this one.
+from typing import NotRequired, TypedDict
 
 from aocstore.errors import InputError, StorageError, TooLargeError
 from aocstore.store.order import lookups
@@ -18,8 +16,6 @@ from aocstore.store.reading.targets import Link
 from aocstore.store.sqlite.schema import BOTTOM
 from aocstore.store.transactions import Transactions
 from aocstore.support.validation import check_count, check_name, checked, quoted
-
-T = TypeVar("T")
 
 _STEPS = 2000  # of SQLite's machine between two looks at the clock
 
@@ -61,7 +57,7 @@ class Browser:
     def __init__(self, transactions: Transactions) -> None:
         self._transactions, self._read = transactions, transactions.read
 
-    def within(self, seconds: float, question: Callable[[], T]) -> T:
+    def within[T](self, seconds: float, question: Callable[[], T]) -> T:
         """Run any reads on one revision, or raise `TooLargeError` past this much CPU time."""
 
         def query(session: Session) -> T:

@@ -1,10 +1,9 @@
 """Pages of sorted names. SQLite compares UTF-8 bytes, which gives the order of `sorted`."""
 
 from collections.abc import Sequence
-from typing import Generic, TypeVar
+from typing import TypedDict
 
 import sqlalchemy as sa
-from typing_extensions import TypedDict  # Before Python 3.12, pydantic reads only this one.
 
 from aocstore.incremental.order import Node
 from aocstore.incremental.sets import Keys
@@ -12,17 +11,15 @@ from aocstore.store.order import lookups
 from aocstore.store.order.session import Session
 from aocstore.store.sqlite import schema
 
-T = TypeVar("T")
 
-
-class Page(TypedDict, Generic[T]):
+class Page[T](TypedDict):
     """A part of a list, and the length of the whole."""
 
     total: int
     items: list[T]
 
 
-def page(items: Sequence[T], offset: int, limit: int) -> Page[T]:
+def page[T](items: Sequence[T], offset: int, limit: int) -> Page[T]:
     return {"total": len(items), "items": list(items[offset : offset + limit])}
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from functools import cached_property
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, cast
 
 from aocstore.errors import AocStoreError, StaleError, UnknownNameError
 from aocstore.incremental.order import Node
@@ -15,8 +15,6 @@ from aocstore.store.scaling.conditions import find_by_values
 from aocstore.store.sqlite.schema import BOTTOM
 from aocstore.store.transactions import Transactions
 from aocstore.support.validation import is_integer, quoted
-
-T = TypeVar("T")
 
 _SMALL_WEIGHT = 4  # About 64 concepts.
 _SMALL_EXTENT = 256
@@ -104,7 +102,7 @@ class StoredConcept(Concept):
             lambda s, node: concepts(self._transactions, s, neighbours.children_of(s, node))
         )
 
-    def _read(self, field: Callable[[Session, Node], T]) -> T:
+    def _read[T](self, field: Callable[[Session, Node], T]) -> T:
         def query(session: Session) -> T:
             if session.state != self._state:
                 raise StaleError(

@@ -3,12 +3,11 @@
 import heapq
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import Literal
+from typing import Literal, TypedDict
 
 import numpy as np
 import orjson
 import sqlalchemy as sa
-from typing_extensions import TypedDict  # Before Python 3.12, pydantic reads only this one.
 
 from aocstore.store.order import lookups
 from aocstore.store.order.codec import family_from_json, to_json

@@ -1,10 +1,10 @@
 """Pages of concepts, with enough of each to draw it."""
 
 from collections.abc import Collection
+from typing import TypedDict
 
 import orjson
 import sqlalchemy as sa
-from typing_extensions import TypedDict  # Before Python 3.12, pydantic reads only this one.
 
 from aocstore.incremental.order import Node
 from aocstore.store.order.codec import to_json

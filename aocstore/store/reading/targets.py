@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TypedDict
 
 import orjson
 import sqlalchemy as sa
-from typing_extensions import TypedDict  # Before Python 3.12, pydantic reads only this one.
 
 from aocstore.errors import InputError
 from aocstore.store.order.codec import to_json

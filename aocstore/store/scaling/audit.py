@@ -21,7 +21,7 @@ def scale_faults(session: Session, relation: Relation) -> Iterator[str]:
     try:
         counts = counted(tally_of_columns(source.columns), scales)
         wanted, rows = table.scaled(source.columns, scales, len(objects), table.row_place(objects))
-    except (InputError, KeyError, TypeError, ValueError):
+    except InputError, KeyError, TypeError, ValueError:
         raise DamagedRelationError("an object's values do not fit the scales") from None
     places = {name: at for at, name in enumerate(relation.attributes) if scales.term_of(name)}
     if wrong := sorted(places.keys() ^ set(wanted)):

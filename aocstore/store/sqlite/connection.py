@@ -5,14 +5,12 @@ import sqlite3
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, cast
 
 import sqlalchemy as sa
 
 from aocstore.errors import BusyError, StorageError
 from aocstore.store.sqlite import wal
-
-T = TypeVar("T")
 
 STORAGE_FAULTS = (sqlite3.Error, sa.exc.DBAPIError, OSError)
 CAUSES = {
@@ -121,7 +119,7 @@ def connect_somehow(path: Path, mode: str = "rw") -> Access:
         return Access(connect(path, is_alone=True, mode="ro", vfs=lockless), False, fault)
 
 
-def patiently(step: Callable[[], T], timeout: float) -> T:
+def patiently[T](step: Callable[[], T], timeout: float) -> T:
     """Repeat a step while a program that does not queue for our lock keeps the file busy."""
     deadline = time.monotonic() + timeout
     while True:

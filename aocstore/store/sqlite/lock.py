@@ -164,6 +164,6 @@ def _someone_older(file: int, since: float) -> bool:
 def _try_lock(file: int) -> bool:
     try:
         _set_lock(file, is_held=True)
-    except (BlockingIOError, PermissionError):
+    except BlockingIOError, PermissionError:
         return False
     return True

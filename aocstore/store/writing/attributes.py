@@ -65,5 +65,5 @@ def stored_rows(session: Session, owners: list[str]) -> Context:
 def _decoding() -> Iterator[None]:
     try:
         yield
-    except (ValueError, TypeError, DamagedOrderError):
+    except ValueError, TypeError, DamagedOrderError:
         raise DamagedRelationError("an object's row is malformed") from None

@@ -111,5 +111,5 @@ def _state(row: ConceptRow | None, next_key: int, concept_id: int) -> ConceptSta
         return ConceptState(
             row.id, from_blob(row.intent), from_blob(row.attributes), row.objects, parents
         )
-    except (ValueError, TypeError, IndexError):
+    except ValueError, TypeError, IndexError:
         return ConceptState(row.id, EMPTY, EMPTY, 0, frozenset())

@@ -45,7 +45,7 @@ class _ChangedObjects(NamedTuple):
     old: dict[int, ObjectState]
     """By position, for those that replace a stored object."""
 
-    def only(self, positions: Integers) -> "_ChangedObjects":
+    def only(self, positions: Integers) -> _ChangedObjects:
         listed = positions.tolist()
         return _ChangedObjects(
             [self.names[position] for position in listed],

@@ -61,7 +61,7 @@ def read_changes(session: Session, since: int, limit: int | None) -> list[Change
     texts = session.connection.scalars(query.limit(limit))
     try:
         return [Change.from_dict(orjson.loads(text)) for text in texts.all()]
-    except (ValueError, TypeError, AttributeError):
+    except ValueError, TypeError, AttributeError:
         raise StorageError("the change log is damaged; prune it") from None
 
 

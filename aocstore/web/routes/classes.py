@@ -3,11 +3,10 @@
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import lru_cache
-from typing import Annotated, Any, NotRequired
+from typing import Annotated, Any, NotRequired, TypedDict
 
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import with_config
-from typing_extensions import TypedDict
 
 from aocstore import classes
 from aocstore.classes.model.moves import Kind

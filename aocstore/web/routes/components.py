@@ -1,11 +1,10 @@
 """The routes for browsing the directory. Each gives a screen of it, from one revision."""
 
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, TypedDict
 
 import sqlalchemy as sa
 from fastapi import APIRouter, Query, Response
-from typing_extensions import TypedDict
 
 from aocstore.directory import browsing, editing, matching, naming, storage
 from aocstore.directory.browsing import FEW

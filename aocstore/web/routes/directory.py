@@ -2,11 +2,10 @@
 
 import json
 from collections.abc import Callable, Sequence
-from typing import Annotated, Any, NotRequired
+from typing import Annotated, Any, NotRequired, TypedDict
 
 import orjson
 from fastapi import APIRouter, Query, Response
-from typing_extensions import TypedDict
 
 from aocstore import directory as library
 from aocstore.directory import Directory

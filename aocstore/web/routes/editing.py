@@ -1,11 +1,10 @@
 """The routes that change objects and attributes."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, Literal, NotRequired
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 from fastapi import APIRouter, Request, Response
 from pydantic import Field, with_config
-from typing_extensions import TypedDict
 
 from aocstore.edits import Edit
 from aocstore.store import Store

@@ -5,9 +5,9 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from functools import partial
 from time import monotonic
+from typing import TypedDict
 
 from fastapi import APIRouter, Response
-from typing_extensions import TypedDict
 
 from aocstore.errors import AocStoreError
 from aocstore.store import Store

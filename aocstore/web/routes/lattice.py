@@ -4,10 +4,9 @@ import heapq
 from collections.abc import Iterator
 from contextlib import closing
 from time import monotonic
-from typing import Annotated
+from typing import Annotated, TypedDict
 
 from fastapi import APIRouter, Query, Response
-from typing_extensions import TypedDict
 
 import aocstore
 from aocstore.context import Context

@@ -2,12 +2,11 @@
 
 import json
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any, NotRequired
+from typing import Annotated, Any, NotRequired, TypedDict
 
 import orjson
 import sqlalchemy as sa
 from fastapi import APIRouter, Depends, Query, Response
-from typing_extensions import TypedDict
 
 from aocstore.classes.storage.schema import source
 from aocstore.directory.schema import component

@@ -4,12 +4,11 @@ import json
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import partial
-from typing import Annotated, Any, Literal, NotRequired
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 import sqlalchemy as sa
 from fastapi import APIRouter, Request, Response
 from pydantic import Field, with_config
-from typing_extensions import TypedDict
 
 from aocstore.directory import Component, Directory, editing, storage
 from aocstore.directory.component import Requirement

@@ -2,11 +2,10 @@
 
 from contextlib import suppress
 from functools import cached_property
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, TypedDict
 
 import numpy as np
 from fastapi import APIRouter, Query, Response
-from typing_extensions import TypedDict
 
 import aocstore
 from aocstore.analysis import MIN_CONFIDENCE

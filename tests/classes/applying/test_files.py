@@ -52,7 +52,7 @@ def assert_equals_a_fresh_scan(store, package):
 
 
 def test_all_safe_leaves_no_safe_finding_and_the_store_of_a_fresh_scan(store, package):
-    before = sum(map(bytes.count, tree(package).values(), [b"\n"] * 9))
+    before = sum(content.count(b"\n") for content in tree(package).values())
     outcome = classes.apply(store, all_safe=True)
     assert sorted(each.finding.members for each in outcome.applied) == [("first",), ("second",)]
     assert outcome.lines_removed == before - sum(t.count(b"\n") for t in tree(package).values())

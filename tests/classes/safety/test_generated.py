@@ -102,7 +102,7 @@ def program(rng):
         text = f"{head}class {name}({', '.join(bases)}):\n{lines}"
         try:
             exec(text, space)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             continue
         homes[name] = module
         modules[module] += text + rng.choice(VARIANTS) * (rng.random() < 0.2)

@@ -254,12 +254,11 @@ TRICKS = {
         + "print(dict(Base()))"
     },
     "a sum of lists": {"m": "L = [1]\n" + TWINS.format("x = L + L") + "print(A.x is B.x)"},
-}
-if sys.version_info >= (3, 12):
-    TRICKS["a type parameter"] = {
+    "a type parameter": {
         "m": "class A[T]:\n def f(self): return T\nclass B[T]:\n def f(self): return T\n"
         "print(A().f())"
-    }
+    },
+}
 
 HARMLESS = {
     "an imported annotation": {

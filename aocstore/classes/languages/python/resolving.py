@@ -29,7 +29,7 @@ class Target(NamedTuple):
     name: str
     home: str = ""  # The scanned module that defines it.
     step: int = 0
-    generic: "Target | None" = None  # For `Base[T]`, the target of `Base`.
+    generic: Target | None = None  # For `Base[T]`, the target of `Base`.
 
     @property
     def module(self) -> str:

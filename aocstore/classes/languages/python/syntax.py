@@ -240,7 +240,7 @@ def signature(function: Function) -> str:
         words.insert(len(given.posonlyargs), "/")
     if given.vararg or given.kwonlyargs:
         words.append(f"*{parameter(given.vararg) if given.vararg else ''}")
-        words += map(parameter, given.kwonlyargs, given.kw_defaults)
+        words += map(parameter, given.kwonlyargs, given.kw_defaults, strict=True)
     if given.kwarg:
         words.append(f"**{parameter(given.kwarg)}")
     result = f" -> {_quoted(function.returns)}" if function.returns else ""

@@ -70,7 +70,7 @@ def components(environment: FilePath | None) -> list[Component]:
 def _holds(requirement: Requirement, markers: dict[str, str], extra: str) -> bool:
     try:
         return not requirement.marker or requirement.marker.evaluate(markers | {"extra": extra})
-    except (ValueError, KeyError):
+    except ValueError, KeyError:
         _log.warning("The marker of %s cannot be evaluated", quoted(str(requirement)))
         return False
 
@@ -117,7 +117,7 @@ def _read(distribution: metadata.Distribution, place: Path) -> _Installed:
     try:
         services += [f"import:{name}" for name in import_packages(distribution)]
         services += [f"entry-point:{group}" for group in distribution.entry_points.groups]
-    except (ValueError, TypeError, csv.Error):
+    except ValueError, TypeError, csv.Error:
         _log.warning("%s has a malformed RECORD or entry_points.txt, so it lacks services", place)
     texts = fields.get_all("Requires-Dist") or []
     if not texts and distribution.read_text("requires.txt"):  # An egg lists them there.

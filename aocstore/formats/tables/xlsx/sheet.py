@@ -32,7 +32,7 @@ class Address(NamedTuple):
     column: int
 
     @classmethod
-    def of(cls, text: str) -> "Address":
+    def of(cls, text: str) -> Address:
         """Read an address such as B7."""
         if not (match := _ADDRESS.fullmatch(text.strip().upper())):
             raise ValueError(f"{quoted(text)} is not the address of a cell")

@@ -19,7 +19,7 @@ class Signature(NamedTuple):
     result: Type
     throws: frozenset[Type]
 
-    def under(self, bindings: Bindings) -> "Signature":
+    def under(self, bindings: Bindings) -> Signature:
         return Signature(
             tuple(substituted(each, bindings) for each in self.bounds),
             tuple(substituted(each, bindings) for each in self.parameters),

@@ -63,9 +63,9 @@ class Declared:
     node: ClassNode
     facts: JavaClass = field(repr=False)
     file: File = field(repr=False)
-    outer: "Declared | None" = field(default=None, repr=False)
-    nested: "dict[str, Declared]" = field(default_factory=dict, repr=False)
-    local: "dict[str, Declared]" = field(default_factory=dict, repr=False)
+    outer: Declared | None = field(default=None, repr=False)
+    nested: dict[str, Declared] = field(default_factory=dict, repr=False)
+    local: dict[str, Declared] = field(default_factory=dict, repr=False)
 
     @property
     def name(self) -> str:
@@ -89,12 +89,12 @@ class Declared:
         return self.outer is not None and "static" not in self.facts["modifiers"]
 
     @property
-    def top(self) -> "Declared":
+    def top(self) -> Declared:
         """The top-level class, within which private members are shared."""
         return self.enclosing[-1]
 
     @cached_property
-    def enclosing(self) -> "list[Declared]":
+    def enclosing(self) -> list[Declared]:
         """The class itself, and then those around it."""
         found = [self]
         while outer := found[-1].outer:
@@ -134,7 +134,7 @@ class Declared:
         """All of `codes`, for a quick search."""
         return " ".join(code["code"] for code in self.codes())
 
-    def inside(self) -> "list[Declared]":
+    def inside(self) -> list[Declared]:
         """List the class and all its member classes, however deep."""
         found = [self]
         for each in found:

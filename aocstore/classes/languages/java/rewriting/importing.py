@@ -23,7 +23,7 @@ class Import(NamedTuple):
     is_static: bool = False
 
     @classmethod
-    def parse(cls, statement: str) -> "Import":
+    def parse(cls, statement: str) -> Import:
         _, *words = re.findall(r"[^\s.;]+", re.sub(r"(?s)/\*.*?\*/|//[^\n]*", " ", statement))
         is_static = words[0] == "static"
         return cls(".".join(words[is_static:]), is_static)

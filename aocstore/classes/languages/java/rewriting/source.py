@@ -36,7 +36,7 @@ class Source:
         assert node
         return node
 
-    def changed(self, edits: Iterable[Edit]) -> "Source":
+    def changed(self, edits: Iterable[Edit]) -> Source:
         content = edited(self.content, edits)
         return self if content == self.content else Source(content)
 

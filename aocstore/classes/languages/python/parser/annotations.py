@@ -15,7 +15,7 @@ def of_function(function: syntax.Function) -> dict[str, ast.expr]:
 
 
 def type_parameters(node: ast.stmt) -> set[str]:
-    """Return the `T` of `class A[T]` or of `def f[T]`, which Python 3.12 introduced."""
+    """Return the `T` of `class A[T]` or of `def f[T]`."""
     return {each.name for each in getattr(node, "type_params", ())}
 
 

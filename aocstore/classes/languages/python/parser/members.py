@@ -55,7 +55,7 @@ class _Draft:
         if operands := syntax.operands(values):
             self.member.setdefault("operands", []).extend(operands)
 
-    def finished(self, name: str, body: "ClassBody") -> Member:
+    def finished(self, name: str, body: ClassBody) -> Member:
         member, definition = self.member, self.definition
         if definition.supers:
             member["supers"] = sorted(definition.supers)
@@ -86,7 +86,7 @@ class _Draft:
             member["relative"] = sorted(definition.relative)
         return member
 
-    def _note_names(self, body: "ClassBody") -> None:
+    def _note_names(self, body: ClassBody) -> None:
         member, definition = self.member, self.definition
         if noted := {name for name, quoted in self.noted if not quoted}:
             member["noted"] = sorted(noted)

@@ -58,7 +58,7 @@ def parse(path: str, content: bytes) -> Module:
     except SyntaxError as error:
         cause = f"line {error.lineno}: {error.msg}" if error.lineno else error.msg
         cause += f"; read as Python {sys.version_info.major}.{sys.version_info.minor}"
-    except (RecursionError, MemoryError):
+    except RecursionError, MemoryError:
         cause = "its expressions are nested too deeply"
     except ValueError as error:
         cause = str(error)
@@ -134,7 +134,7 @@ class _ModuleReader:
                 for part in syntax.header(node):
                     for name in sorted(Definition(self._package, "").add(part)[1]):
                         self._bind(name, [], scope, conditional)
-            elif top and kind.__name__ == "TypeAlias":
+            elif top and kind is ast.TypeAlias:
                 self._bind(node.name.id, [], scope, conditional)
 
     def _for_type_checkers(self, node: Any) -> dict[str, Reference]:

@@ -16,7 +16,7 @@ ANY_CLASS: Reference = []  # The value of a variable that was assigned `type(x)`
 @dataclass
 class Scope:
     prefix: str = ""
-    outer: "Scope | None" = None
+    outer: Scope | None = None
     """The nearest enclosing function or module. Inner scopes cannot see the names of a class."""
     names: dict[str, Reference] = field(default_factory=dict)
     owner: Class | None = None

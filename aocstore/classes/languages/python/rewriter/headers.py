@@ -36,8 +36,8 @@ def add_mixin(source: Source, owner: ast.ClassDef, name: str) -> None:
 def set_bases(source: Source, owner: ast.ClassDef, bases: Sequence[str]) -> None:
     """Replace the bases of a class. Its keywords stay, and comments go to the end of the line."""
     start = _end_of(_OPENING, source, source.start(owner))
-    if parameters := getattr(owner, "type_params", None):
-        start = _end_of(_AFTER_PARAMETERS, source, source.end(parameters[-1]))
+    if owner.type_params:
+        start = _end_of(_AFTER_PARAMETERS, source, source.end(owner.type_params[-1]))
     gaps, at = [], start
     arguments: list[Node] = [*owner.bases, *owner.keywords]
     for each in sorted(arguments, key=source.start):

@@ -12,6 +12,7 @@ from aocstore.classes.languages.python.rewriter.bodies import bound_name
 from aocstore.classes.languages.python.rewriter.source import Source, defines, is_text, last_line
 from aocstore.classes.languages.python.safety.imports import Import
 from aocstore.classes.model.facts import ANY_NAME, is_dunder
+from aocstore.support.sequences import shared_length
 
 Statement = ast.Import | ast.ImportFrom
 
@@ -25,9 +26,7 @@ def is_for_typing(statement: ast.stmt) -> bool:
 def module_as_written(source: Source, module: str, like: Source | None = None) -> str:
     """Name a module relatively, if that is how the file, or else `like`, names its neighbours."""
     here, there = source.package.split("."), module.split(".")
-    shared = 0
-    while shared < min(len(here), len(there)) and here[shared] == there[shared]:
-        shared += 1
+    shared = shared_length(here, there)
     dots = len(here) - shared + 1
     for model in filter(None, [None if source.is_new else source, like] if shared else []):
         statements = [each for each in model.tree.body if isinstance(each, ast.ImportFrom)]

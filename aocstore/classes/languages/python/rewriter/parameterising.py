@@ -55,7 +55,7 @@ def _parts(source: Source, literal: ast.Constant) -> list[str]:
             inner = "\n".join(parts)
             if ast.literal_eval(f"({inner}\n)" if parts[1:] else inner) == literal.value:
                 return parts
-        except (SyntaxError, ValueError):
+        except SyntaxError, ValueError:
             continue
     return [repr(literal.value)]
 

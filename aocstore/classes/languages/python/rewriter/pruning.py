@@ -44,9 +44,9 @@ def _with_names_as_text(node: ast.AST) -> list[ast.AST]:
         case ast.arg(annotation=note) | ast.AnnAssign(annotation=note) if note:
             return [node]
         case ast.FunctionDef(returns=note) | ast.AsyncFunctionDef(returns=note):
-            return [*filter(None, [note]), *getattr(node, "type_params", ())]
+            return [*filter(None, [note]), *node.type_params]
         case ast.ClassDef():
-            return [*node.bases, *getattr(node, "type_params", ())]
+            return [*node.bases, *node.type_params]
         case ast.Subscript() if syntax.last_name(node.value)[:1].isupper():
             return [node.slice]
         case ast.Call() if syntax.last_name(node) in _TAKES_NAMES:

@@ -13,7 +13,7 @@ from aocstore.classes.languages.python import syntax
 from aocstore.classes.model.edits import Edit, edited
 from aocstore.errors import InputError
 
-Node = ast.stmt | ast.expr | ast.alias | ast.keyword
+Node = ast.stmt | ast.expr | ast.alias | ast.keyword | ast.type_param
 
 _LINE_END = re.compile(rb"\r\n?|\n")
 _BANNER = re.compile(r"###|---|===|\*\*\*")  # It heads a section, not one statement.

@@ -3,7 +3,6 @@
 import builtins
 from collections.abc import Mapping, Sequence
 from itertools import groupby
-from os.path import commonprefix
 from typing import NamedTuple
 
 from aocstore.classes.languages.python.linking import PythonHierarchy
@@ -13,6 +12,7 @@ from aocstore.classes.languages.python.safety.loadable import may_import, runs_a
 from aocstore.classes.model.facts import ANY_NAME, END, Reference
 from aocstore.classes.model.hierarchy import ClassNode
 from aocstore.classes.model.moves import Blocker, Move
+from aocstore.support.sequences import shared_length
 
 
 class Import(NamedTuple):
@@ -118,7 +118,7 @@ class _Placing:
         )
         self._step = min((node.step for node in residents), default=END)
         paths = [_package(node).split(".") for node in residents or move.leaving]
-        self._package = ".".join(commonprefix(paths))  # noqa: RUF071
+        self._package = ".".join(paths[0][: shared_length(*paths)])
         for base in move.base[:1] if move.base and not module else ():
             if self._package in packages_of(_package(base)):
                 self._package = _package(base)  # A new superclass belongs beside its own base.
