@@ -1,6 +1,12 @@
-"""Questions about sequences of any kind."""
+"""Small helpers for sequences."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain, count
+
+
+def numbered(name: str, gap: str = "") -> Iterator[str]:
+    """Yield a name, and then that name with 2, 3 and so on, for finding one that is free."""
+    return chain([name], (f"{name}{gap}{number}" for number in count(2)))
 
 
 def shared_length(*sequences: Sequence[object]) -> int:

@@ -1,6 +1,5 @@
 """What the products say about features in pairs: which are equal, imply or exclude each other."""
 
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from aocstore.builders import aoc_poset
 from aocstore.context import Context
 from aocstore.errors import TooLargeError
 from aocstore.sets.sparse import Family
+from aocstore.support.sequences import numbered
 
 MAX_CONCEPTS = 5_000
 ADVICE = "keep the common features with min_support (--min-support)"
@@ -122,6 +122,7 @@ def _masks(family: Family, width: int) -> list[int]:
 
 def _unused(name: str, taken: set[str]) -> str:
     """Number a name if it is taken, and add the result to `taken`."""
-    numbered = (f"{name} {number}" if number > 1 else name for number in count(1))
-    taken.add(free := next(candidate for candidate in numbered if candidate not in taken))
+    taken.add(
+        free := next(candidate for candidate in numbered(name, " ") if candidate not in taken)
+    )
     return free

@@ -19,7 +19,7 @@ from aocstore.support import progress
 from aocstore.support.validation import check_path, listed
 
 # This is part of each file's digest, so a new format of facts or a new Python parses it again.
-_VERSION = f"15 {sys.version_info.major}.{sys.version_info.minor} ".encode()
+_VERSION = f"16 {sys.version_info.major}.{sys.version_info.minor} ".encode()
 
 logger = logging.getLogger(__name__)
 

@@ -121,7 +121,9 @@ class Class(TypedDict):
     keywords: NotRequired[bool]
     nested: NotRequired[dict[str, Reference]]
     reads: NotRequired[list[str]]
-    """The names of the class body that are read by statements that cannot move."""
+    """The names that annotations, and statements that cannot move, look up in the class body."""
+    variables: NotRequired[list[str]]
+    """The `T` of `class A[T]`, also that of the classes around it."""
     fields: NotRequired[list[str]]
     """The bare annotations of a decorated class."""
     assigns: NotRequired[list[str]]
@@ -150,6 +152,8 @@ class Module(TypedDict):
     """Every Python file has this, unless its facts are those of format 1."""
     typing: NotRequired[dict[str, Reference]]
     """What it binds under `if TYPE_CHECKING`."""
+    lazy: NotRequired[list[str]]
+    """The names that `lazy import` and `lazy from` bind."""
     postpones: NotRequired[bool]
     """Whether it has `from __future__ import annotations`."""
     effects: NotRequired[bool]

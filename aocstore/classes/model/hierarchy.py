@@ -10,7 +10,7 @@ from aocstore.classes.model.facts import Class, Member, SourceFile
 from aocstore.errors import InputError
 from aocstore.support.validation import quoted
 
-NameList = Literal["assigns", "borrows", "fields", "noted", "patches", "reads"]
+NameList = Literal["assigns", "borrows", "fields", "noted", "patches", "reads", "variables"]
 
 
 @dataclass(eq=False)

@@ -118,3 +118,34 @@ class {}:
     declared = "    if TYPE_CHECKING:\n        lines: list[str]\n        port: Any\n\n    def flush"
     assert declared in (package / "m.py").read_text()
     assert faults(package) == []
+
+
+# The parameters of Box, the heads of two classes with the same method, and that of the new class.
+BRACKETS = [
+    ("T", "[U](Box[U])", "[V](Box[V])", "[T](Box[T])"),
+    ("T: Decimal", "[U: Decimal](Box[U])", "(Box[Decimal])", "[T: Decimal](Box[T])"),
+    ("T: (str, bytes)", "(Box[str])", "(Box[bytes])", "[T: (str, bytes)](Box[T])"),
+    ("K, V", "[V](Box[int, V])", "[V](Box[int, list[V]])", "[V](Box[int, V])"),
+    ("T", "(Box[K])", "(Box[K])", "[T](Box[T])"),
+    ("**P, R", "[**P](Box[P, int])", "(Box[[int], int])", "[**P](Box[P, int])"),
+    ("*Ts", "[*Us](Box[*Us])", "[*Us](Box[*Us])", "[*Ts](Box[*Ts])"),
+]
+
+
+def test_a_new_class_has_type_parameters_where_its_family_has(store, scanned):
+    head, modules = "from decimal import Decimal\nfrom p.variables import K\n", {}
+    for number, (variables, first, second, _) in enumerate(BRACKETS):
+        box = f"class Box[{variables}]:\n    def show(self) -> str: return ''\n"
+        show = SHOW.replace('"x"', f"self.show.__name__, 'x'.title{'().title' * number}()")
+        modules[f"m{number}"] = f"{head}{box}class A{first}:{show}class B{second}:{show}"
+    package = scanned(variables=VARIABLES, **modules)
+    report = [sys.executable, "-B", "-c", REPORT, *(f"p.{name}" for name in modules)]
+    before = subprocess.check_output(report, cwd=package.parent)
+    applied = classes.apply(store, all_safe=True).applied
+    assert len(applied) == len(BRACKETS)
+    for name, (*_, written) in zip(modules, BRACKETS, strict=True):
+        assert (
+            f"{written}:\n    def show" in (package / f"{name}.py").read_text().split("class A")[0]
+        )
+    assert subprocess.check_output(report, cwd=package.parent) == before
+    assert faults(package) == []

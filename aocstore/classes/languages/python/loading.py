@@ -19,6 +19,11 @@ def packages_of(module: str) -> list[str]:
     return [".".join(parts[: count + 1]) for count in range(len(parts))]
 
 
+def lists_lazy_modules(module: Module) -> bool:
+    """Tell whether the plain imports of a module may wait until their names are used."""
+    return "__lazy_modules__" in module["bindings"]
+
+
 class ImportGraph:
     """The imports that run when a module is imported.
 

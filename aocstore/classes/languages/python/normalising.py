@@ -22,7 +22,7 @@ _BINDING_FIELDS: dict[type, str] = {
 }
 _RARE = frozenset(
     [ast.AnnAssign, ast.Import, ast.ImportFrom, ast.Global, ast.NamedExpr, *_BINDING_FIELDS]
-) | {ast.JoinedStr, ast.match_case}
+) | {ast.JoinedStr, ast.TemplateStr, ast.match_case}
 _LITERAL_TYPES = frozenset([str, bytes, int, float, bool])
 _LONGEST_LITERAL = 40
 
@@ -67,7 +67,7 @@ def literals(statements: Iterable[ast.stmt]) -> list[ast.Constant]:
     """List the literals of a member that could be read from `self`, as `Move.constants` counts.
 
     They are those in the bodies of its methods, outside inner scopes, patterns and the text of
-    f-strings. The order is not that of the source.
+    f-strings and t-strings. The order is not that of the source.
     """
     definition = Definition("", "")
     for statement in statements:
@@ -279,7 +279,7 @@ class Definition:
                 self.tokens.append("<ImportFrom")
                 stack += [module, node.names]
                 return True
-            case ast.JoinedStr():
+            case ast.JoinedStr() | ast.TemplateStr():
                 self._fixed.update(node.values)
             case ast.match_case():
                 self._fixed.update(ast.walk(node.pattern))
@@ -315,6 +315,9 @@ class Definition:
             outside, inside = [given.defaults, given.kw_defaults], [node.body]
         if isinstance(node, ast.stmt):
             self._declaration(node, outside, stores)
+        if variables := getattr(node, "type_params", None):
+            self.tokens.append([ast.unparse(each) for each in variables])
+            inner_stores.update(each.name for each in variables)
         self._walk(outside, loads, stores)
 
         escaping, self._escaping = self._escaping, set()

@@ -190,6 +190,11 @@ def for_type_checkers(body: list[ast.stmt]) -> Iterator[Any]:
             yield from node.body
 
 
+def is_lazy(statement: ast.stmt) -> bool:
+    """Tell whether this is a `lazy` import. Only the trees of Python 3.15 have the field."""
+    return bool(getattr(statement, "is_lazy", False))
+
+
 def defaults(arguments: ast.arguments) -> list[ast.expr]:
     return [*arguments.defaults, *filter(None, arguments.kw_defaults)]
 

@@ -19,6 +19,11 @@ def type_parameters(node: ast.stmt) -> set[str]:
     return {each.name for each in getattr(node, "type_params", ())}
 
 
+def in_bounds(node: syntax.Function | ast.ClassDef) -> Iterator[tuple[str, bool]]:
+    """Yield the names in the bounds and defaults of type parameters, as `names_in` does."""
+    return (found for each in node.type_params for found in names_in(each))
+
+
 def names_in(annotation: ast.AST, quoted: bool = False) -> Iterator[tuple[str, bool]]:
     """Yield each name in an annotation, with whether it is inside quotes."""
     match annotation:

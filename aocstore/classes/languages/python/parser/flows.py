@@ -52,6 +52,7 @@ _UNKEPT_PARTS = {
     ast.Compare: ("left", "comparators"),
     ast.UnaryOp: ("operand",),
     ast.JoinedStr: ("values",),
+    ast.TemplateStr: ("values",),
     ast.FormattedValue: ("value",),
 }
 
@@ -202,6 +203,9 @@ class Flows:
                 operands.append(node.right)
                 node = node.left
             return self._all([node, *operands]) * joins
+        elif kind is ast.Interpolation:  # A t-string gives its values out by these attributes.
+            self.add(".value", node.value)
+            self.add(".values", ".value")
         elif kind is ast.IfExp:
             self._values(node.test)
         for clause in getattr(node, "generators", ()):

@@ -114,6 +114,7 @@ class ClassBody:
         self.submodules: list[str] = []
         self._drafts: dict[str, _Draft] = {}
         self._reads: set[str] = set()
+        self._deferred: set[str] = set()  # What is read only once the body has bound all names.
         self._slots: list[str] = []
         self._notes: dict[str, tuple[set[tuple[str, bool]], dict[str, str]]] = {}
 
@@ -144,7 +145,11 @@ class ClassBody:
         """Fill in the facts. `submodules` has each `a.b` of the module's `import a.b`."""
         facts, drafts, self.submodules = self._facts, self._drafts, submodules
         for name, (noted, texts) in self._notes.items():
+            read = {each for each, quoted in noted if not quoted and each != name}
+            self._deferred |= read
             if name in drafts:
+                if not read.isdisjoint(drafts):
+                    self._reads.add(name)  # Its annotations read a member, so both stay.
                 drafts[name].noted |= noted
                 drafts[name].member["annotations"] = texts
         facts["members"] = {name: draft.finished(name, self) for name, draft in drafts.items()}
@@ -154,8 +159,10 @@ class ClassBody:
         for name, draft in drafts.items():
             if "text" not in facts["members"][name]:
                 self._reads |= draft.reads
-        if self._reads:
-            facts["reads"] = sorted(self._reads)
+        if reads := self._reads | self._deferred:
+            facts["reads"] = sorted(reads)
+        if self.type_parameters:
+            facts["variables"] = sorted(self.type_parameters)
         definitions = [draft.definition for draft in drafts.values()]
         if borrows := {name for each in definitions for name in each.borrows}:
             facts["borrows"] = sorted(borrows)
@@ -238,6 +245,8 @@ class ClassBody:
         for part in parts:
             loads, stores = Definition(self._package, self._owner).add(part)
             self._reads |= loads & self._drafts.keys()
+            if type(part) is ast.TypeAlias:
+                self._deferred |= loads
             self._note_namespace(loads)
             for name in sorted(stores):
                 self._bind_other(name, node, conditional)
@@ -254,7 +263,6 @@ class ClassBody:
             self._reads.add(ANY_NAME)
 
     def _annotations(self, node: Any) -> None:
-        """Note a statement's annotations. One that reads a member keeps both in the class."""
         if isinstance(node, FUNCTIONS):
             name, notes = node.name, annotations.of_function(node)
         elif isinstance(node, ast.AnnAssign):
@@ -268,9 +276,6 @@ class ClassBody:
         if _is_overload(node):  # It is no part of the definition, but it moves with it.
             parts += [*node.decorator_list, *syntax.defaults(node.args)]
         found = {each for part in parts for each in annotations.names_in(part)}
-        for read, quoted in found:
-            if read in self._drafts and read != name and not quoted:
-                self._reads |= {read, name}
         noted, texts = self._notes.setdefault(name, (set(), {}))
         noted.update(each for each in found if each[0] not in own)
         for key, note in notes.items():

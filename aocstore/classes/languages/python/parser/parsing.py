@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from aocstore.classes.languages.python import syntax
+from aocstore.classes.languages.python.loading import lists_lazy_modules
 from aocstore.classes.languages.python.normalising import (
     FUNCTIONS,
     Definition,
@@ -190,8 +191,11 @@ class _ModuleReader:
         self._blank(node.lineno, node.end_lineno or 0)
         for name, value in self._imported(node):
             self._bind(name, value, scope, conditional)
+            if syntax.is_lazy(node):
+                self._module.setdefault("lazy", []).append(name)
         source = "" if isinstance(node, ast.Import) else absolute(self._package, node)
-        when: Any = "later" if scope.local else "maybe" if conditional else "always"
+        may_wait = conditional or syntax.is_lazy(node) or lists_lazy_modules(self._module)
+        when: Any = "later" if scope.local else "maybe" if may_wait else "always"
         for each in node.names:
             self._loads.append((source, each.name, when) if source else (each.name, "", when))
             if each.asname:
@@ -241,6 +245,7 @@ class _ModuleReader:
         if scope.member:
             for note in annotations.of_function(node).values():
                 scope.member[0].note(scope.member[1], annotations.names_in(note))
+            scope.member[0].note(scope.member[1], annotations.in_bounds(node))
         elif scope.outer is None and (node.end_lineno or 0) - node.lineno < _LONGEST_DECORATOR:
             if effects.only_wraps(node):
                 self._module.setdefault("wrappers", []).append(node.name)
@@ -284,7 +289,10 @@ class _ModuleReader:
         classes.append(facts)
         if may_be_metaclass(facts):
             self._probes.metaclasses[itself[1]] = range(node.lineno, (node.end_lineno or 0) + 1)
-        body = ClassBody(facts, self._package, annotations.type_parameters(node))
+        if scope.member:
+            scope.member[0].note(scope.member[1], annotations.in_bounds(node))
+        around = scope.body.type_parameters if scope.body else set()
+        body = ClassBody(facts, self._package, annotations.type_parameters(node) | around)
         inner = Scope(f"{facts['name']}.", scope.outer if scope.body else scope, {}, facts, body)
         inner.local, inner.conditional = scope.local, "conditional" in facts
         inner.member, inner.number = scope.member, itself[1]

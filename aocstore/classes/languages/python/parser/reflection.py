@@ -18,11 +18,12 @@ _SIGNS = (
     *(b"globals()", b"__path__", b"type_hints", b"get_annotations", b"case "),
     *(b"dataclass(", b"total_ordering(", b"except Exception", b"except:"),
     *(b"locals()", b"original_bases", b"classify_class_attrs", b"getclasstree"),
+    *(b"__annotate__", b"__static_attributes__"),
 )
 _OF_ATTRIBUTES: dict[str, Action] = {
     **dict.fromkeys(["__bases__", "__base__", "__orig_bases__", "__mro__", "mro"], "bases"),
-    "__dict__": "own",
-    "__annotations__": "hints",
+    **dict.fromkeys(["__dict__", "__static_attributes__"], "own"),
+    **dict.fromkeys(["__annotations__", "__annotate__"], "hints"),
     "__subclasses__": "subclasses",
 }
 _INHERITED = ("__orig_bases__", "__annotations__")  # These are in the `__dict__` of a class.

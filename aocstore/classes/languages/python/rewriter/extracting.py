@@ -26,8 +26,8 @@ def extract(work: Workspace) -> None:
         members[0]._replace(joins=False),
         *members[1:],
     ]
-    bases, variables = _rebase(work)
-    start = f"{outer}class {move.name}"
+    name, bases, variables = _rebase(work)
+    start = f"{outer}class {name}"
     header = headers.wrapped(start, bases, ":", unit, source.width) if bases else f"{start}:"
     text = f"{indent(variables, outer)}{header}\n{bodies.joined(blocks)}"
     body, index = _place(work)
@@ -73,15 +73,15 @@ def _docstring(work: Workspace, depth: str) -> list[Block]:
     return [Block("__doc__", f"{text}\n")]
 
 
-def _rebase(work: Workspace) -> tuple[list[str], str]:
-    """Derive the classes from the new one. Return its bases, and what declares their types."""
+def _rebase(work: Workspace) -> tuple[str, list[str], str]:
+    """Derive the classes from the new one. Return its head, its bases and their variables."""
     move = work.move
     nodes = sorted(move.leaving, key=lambda node: node is not work.model)
     if move.base is None:
         for node in nodes:
             headers.add_mixin(work.source(node.module), work.statement(node), move.name)
-        return [], ""
+        return move.name, [], ""
     bases = generics.Bases(work, nodes)
     for place, node in enumerate(nodes):
         headers.set_bases(work.source(node.module), work.statement(node), [bases.derived(place)])
-    return bases.written, bases.declarations()
+    return bases.name(), bases.written, bases.declarations()

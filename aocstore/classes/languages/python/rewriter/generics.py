@@ -4,13 +4,16 @@ import ast
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from itertools import count
 
 from aocstore.classes.languages.python.resolving import Target
 from aocstore.classes.languages.python.rewriter import bodies
 from aocstore.classes.languages.python.rewriter.workspace import Workspace
 from aocstore.classes.model.hierarchy import ClassNode
+from aocstore.support.sequences import numbered
 
+_Parameter = ast.TypeVar | ast.ParamSpec | ast.TypeVarTuple
+
+_WORD = re.compile(r"\w+")
 _DOTTED = re.compile(r"\w+(\.\w+)*")
 _UNPACKED = re.compile(r"\*[\w.]+|[\w.]*Unpack\[[\w.]+\]")
 
@@ -25,11 +28,23 @@ class Bases:
         segment, owners = work.source(self._model.module).segment, [*map(work.statement, nodes)]
         lists = [[b for b in owner.bases if ast.unparse(b) != "object"] for owner in owners]
         twins = list(zip(*lists, strict=False))
+        self._own = {each.name: each for owner in reversed(owners) for each in _declared(owner)}
+        heads = [base for each in twins if (base := self._scanned(each[0]))]
+        is_modern = self._own or any(work.statement(each).type_params for each in heads)
+        # A class may not mix type parameters with variables that `TypeVar` has made.
+        self._has_brackets = bool(is_modern) and not any(_lists(each[0]) for each in twins)
+        self._brackets: list[str] = []
+        self._words = {word for each in twins for word in _WORD.findall(ast.unparse(each[0]))}
+        self._words -= self._own.keys()
         # `Generic[...]` gives the order of a class's variables, and must list them all.
         texts = {each: self._base(each) for each in sorted(twins, key=lambda t: not _lists(t[0]))}
         for each in (each for each in twins if _lists(each[0])):
             texts[each] = _subscripted(segment(_head(each[0])), list(self._arguments))
         self.written = [texts[each] for each in twins] or [*map(segment, owners[0].bases)]
+
+    def name(self) -> str:
+        """Return the name of the new class, with its type parameters."""
+        return _subscripted(self._work.move.name, self._brackets)
 
     def derived(self, place: int) -> str:
         """Return the base that the class at this place of `nodes` now has."""
@@ -44,10 +59,14 @@ class Bases:
         quote = "'" if text.count(b"('") > text.count(b'("') else '"'
         return "".join(f"{name} = {maker}({quote}{name}{quote})\n" for name in self._fresh) + "\n\n"
 
+    def _scanned(self, base: ast.expr) -> ClassNode | None:
+        target = _meaning(self._work, self._model, _head(base))
+        node = self._work.hierarchy.nodes.get(target.name)
+        return node if node and node.facts else None
+
     def _base(self, twins: Sequence[ast.expr]) -> str:
         head, columns = _head(twins[0]), list(zip(*map(_subscript, twins), strict=False))
-        target, hierarchy = _meaning(self._work, self._model, head), self._work.hierarchy
-        base = hierarchy.nodes.get(target.name)
+        base = self._scanned(twins[0])
         parameters = _parameters(self._work, base) if base and columns else []
         parts = [
             self._shared(given)
@@ -64,10 +83,12 @@ class Bases:
         if any(ast.unparse(each) != text for each in given):
             return None
         for name in _names(given[0]):
+            if ast.unparse(name) in self._own:
+                return None
             target, *others = {_meaning(work, node, name) for node in self._nodes}
             if not any(map(_may_vary, [target, *others])):
                 continue
-            kind = "" if others else _kind(work, target)
+            kind = "" if others or self._has_brackets else _kind(work, target)
             if not kind or (kind == "TypeVarTuple" and not _UNPACKED.fullmatch(text)):
                 return None
             variables.append(text if kind == "TypeVarTuple" else ast.unparse(name))
@@ -83,9 +104,34 @@ class Bases:
         texts = [source.segment(each) for source, each in zip(sources, given, strict=True)]
         name = next((name for name, known in self._arguments.items() if known == texts), "")
         if not name:
-            is_taken = base and parameter and self._takes(base, parameter, given)
-            name = parameter if is_taken else self._new_name()
+            if self._has_brackets:
+                name = self._type_parameter(given, base, parameter)
+            elif base and parameter and self._takes(base, parameter, given):
+                name = parameter
+            else:
+                name = self._new_name()
             self._arguments[name] = texts
+        return name
+
+    def _type_parameter(self, given: Sequence[ast.expr], base: ClassNode | None, own: str) -> str:
+        """Declare a parameter like the base's `own`, or else like that of the first class."""
+        work, reader = self._work, self._model
+        like = self._own.get(ast.unparse(given[0]).lstrip("*"))
+        for each in _declared(work.statement(base)) if base else ():
+            if base and each.name == own:
+                like, reader = each, base
+        taken = self._words | {each.lstrip("*") for each in self._arguments} | _read_by(work)
+        stem = like.name if like else "T"
+        name = next(each for each in numbered(stem) if each not in taken)
+        is_spread = any(isinstance(each, ast.Starred) for each in given)
+        if is_spread and not any(each[0] == "*" for each in self._arguments):
+            name = f"*{name}"
+        text = f"**{name}" if isinstance(like, ast.ParamSpec) else name
+        if isinstance(like, ast.TypeVar) and like.bound and not is_spread:
+            tops = {ast.unparse(each).partition(".")[0] for each in _names(like.bound)}
+            if all(work.take_global(each, reader) for each in sorted(tops)):
+                text += f": {ast.unparse(like.bound)}"
+        self._brackets.append(text)
         return name
 
     def _takes(self, base: ClassNode, name: str, given: Sequence[ast.expr]) -> bool:
@@ -101,7 +147,7 @@ class Bases:
 
     def _new_name(self) -> str:
         taken = self._work.source(self._work.module).content
-        for name in (f"_T{number if number > 1 else ''}" for number in count(1)):
+        for name in numbered("_T"):
             is_used = name in self._arguments or self._work.will_import(name)
             if not is_used and not re.search(rb"\b%s\b" % name.encode(), taken):
                 break
@@ -109,9 +155,24 @@ class Bases:
         return name
 
 
+def _declared(owner: ast.ClassDef) -> list[_Parameter]:
+    return [each for each in owner.type_params if isinstance(each, _Parameter)]
+
+
+def _read_by(work: Workspace) -> set[str]:
+    """Return the words in the moved members, which a type parameter would hide."""
+    copies = (copy for name in work.move.names for copy in work.copies(name))
+    return {
+        word for c in copies for each in c.statements for word in _WORD.findall(ast.unparse(each))
+    }
+
+
 def _parameters(work: Workspace, node: ClassNode) -> list[str]:
     """List the type variables of a class in their order, or none if that is not certain."""
-    bases = work.statement(node).bases
+    owner = work.statement(node)
+    if owner.type_params:
+        return [each.name for each in _declared(owner)]
+    bases = owner.bases
     parts = (part for base in [*filter(_lists, bases)] or bases for part in _subscript(base))
     meanings = {ast.unparse(n): _meaning(work, node, n) for part in parts for n in _names(part)}
     found = [name for name, target in meanings.items() if _may_vary(target)]

@@ -123,16 +123,17 @@ def _alias(wanted: Import) -> str:
 
 
 def _line(source: Source, wanted: Import, depth: str, like: Source | None) -> str:
+    lead = depth + "lazy " * wanted.lazy
     if not wanted.name:
-        return f"{depth}import {_alias(wanted)}\n"
-    start = f"{depth}from {module_as_written(source, wanted.module, like)} import "
+        return f"{lead}import {_alias(wanted)}\n"
+    start = f"{lead}from {module_as_written(source, wanted.module, like)} import "
     return _from_import(source, start, [_alias(wanted)]) + "\n"
 
 
 def _from_import(source: Source, start: str, names: Sequence[str]) -> str:
     if len(line := start + ", ".join(names)) <= source.width:
         return line
-    depth = start[: start.index("from")]
+    depth = start.removesuffix(start.lstrip())
     inner = "".join(f"{depth}{source.unit()}{name},\n" for name in names)
     return f"{start}(\n{inner}{depth})"
 
@@ -140,6 +141,8 @@ def _from_import(source: Source, start: str, names: Sequence[str]) -> str:
 def _joins(source: Source, statement: Statement, wanted: Import) -> bool:
     """Make a statement cover the import, if it is of the same module. Return whether it does."""
     names, new = list(map(ast.unparse, statement.names)), _alias(wanted)
+    if syntax.is_lazy(statement) != wanted.lazy:
+        return False
     if isinstance(statement, ast.Import):
         return not wanted.name and new in names
     if not wanted.name or absolute(source.package, statement) != wanted.module:
@@ -197,7 +200,7 @@ def leading_imports(body: list[ast.stmt]) -> list[Statement]:
     return found
 
 
-def _order(source: Source, statement: Statement) -> tuple[int, bool, int, str]:
+def _order(source: Source, statement: Statement) -> tuple[int, bool, bool, int, str]:
     is_from, level = isinstance(statement, ast.ImportFrom), getattr(statement, "level", 0)
     module = getattr(statement, "module", statement.names[0].name) or ""
     top = module.partition(".")[0]
@@ -209,7 +212,7 @@ def _order(source: Source, statement: Statement) -> tuple[int, bool, int, str]:
         section = _FUTURE if top == "__future__" else _STANDARD
     else:
         section = _THIRD_PARTY
-    return section, is_from, -level, module.lower()
+    return section, syntax.is_lazy(statement), is_from, -level, module.lower()
 
 
 def _place(source: Source, body: list[ast.stmt], text: str, barrier: Statement | None) -> None:

@@ -4,8 +4,9 @@ import ast
 import sys
 from collections.abc import Iterable, Sequence
 
+from aocstore.classes.languages.python import syntax
 from aocstore.classes.languages.python.linking import PythonHierarchy
-from aocstore.classes.languages.python.loading import packages_of
+from aocstore.classes.languages.python.loading import lists_lazy_modules, packages_of
 from aocstore.classes.languages.python.normalising import absolute
 from aocstore.classes.languages.python.rewriter.importing import Statement, leading_imports
 from aocstore.classes.languages.python.rewriter.source import Source
@@ -46,23 +47,27 @@ class LoadOrder:
         own = [each for each in imports if bound_by(each) == name]
         acting = set(filter(self._acts, self._reach(self._entered(own))))
         others = self._entered(each for each in imports if each not in own)
-        return bool(acting and acting - self._reach(others | self._entries))
+        importers = self._modules.keys() & {self._module, *self._entries}
+        if any(lists_lazy_modules(self._modules[each]) for each in importers):
+            return bool(acting)
+        return bool(acting and acting - self._reach(others | self._entries, surely=True))
 
     def _acts(self, module: str) -> bool:
         return "effects" in self._modules.get(module, ())
 
     def _entered(self, imports: Iterable[Import]) -> set[str]:
-        run = (each for each in imports if not each.typing_only)
+        run = (each for each in imports if not each.typing_only and not each.lazy)
         return {
             m for each in run for m in self._graph.entered(self._module, each.module, each.name)
         }
 
-    def _reach(self, start: set[str]) -> set[str]:
+    def _reach(self, start: set[str], surely: bool = False) -> set[str]:
         """Return what these modules load. The module's own packages are under way by then."""
         own = packages_of(self._module)
         found = pending = start.difference(own)
         while pending:
-            pending = {m for e in pending for m in self._graph.imports(e)}.difference(found, own)
+            loaded = {m for each in pending for m in self._graph.imports(each, surely)}
+            pending = loaded.difference(found, own)
             found = found | pending
         return found
 
@@ -72,10 +77,11 @@ def bound_by(statement: Import) -> str:
 
 
 def _imports(source: Source, statement: Statement) -> list[Import]:
+    lazy = syntax.is_lazy(statement)
     if isinstance(statement, ast.Import):
-        return [Import(each.name, "", each.asname or "") for each in statement.names]
+        return [Import(each.name, "", each.asname or "", lazy=lazy) for each in statement.names]
     module = absolute(source.package, statement)
-    return [Import(module, each.name, each.asname or "") for each in statement.names]
+    return [Import(module, each.name, each.asname or "", lazy=lazy) for each in statement.names]
 
 
 def _tops(modules: Iterable[str]) -> set[str]:

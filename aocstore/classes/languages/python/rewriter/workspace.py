@@ -4,7 +4,7 @@ import ast
 import os
 import re
 import sys
-from itertools import count, takewhile
+from itertools import takewhile
 from pathlib import Path
 
 from aocstore.classes.languages.python.linking import PythonHierarchy
@@ -24,6 +24,7 @@ from aocstore.classes.model.edits import Contents, Rewritten
 from aocstore.classes.model.hierarchy import ClassNode
 from aocstore.classes.model.moves import Move
 from aocstore.errors import InputError
+from aocstore.support.sequences import numbered
 
 _WORD_START = re.compile("(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _LICENCE = re.compile("copyright|licen[cs]e|public domain", re.IGNORECASE)
@@ -136,7 +137,7 @@ class Workspace:
         package, model = self.home.package, self.source(self.model.module)
         folder = Path(self._files[self.model.module].folder, *package.split("."))
         stem = f"_{_WORD_START.sub('_', self.move.name).strip('_').lower()}"
-        for name in (f"{stem}{number if number > 1 else ''}" for number in count(1)):
+        for name in numbered(stem):
             module = f"{package}.{name}".lstrip(".")
             if not (
                 module in self._files

@@ -6,10 +6,10 @@ from itertools import groupby
 from typing import NamedTuple
 
 from aocstore.classes.languages.python.linking import PythonHierarchy
-from aocstore.classes.languages.python.loading import packages_of
+from aocstore.classes.languages.python.loading import lists_lazy_modules, packages_of
 from aocstore.classes.languages.python.resolving import Target
 from aocstore.classes.languages.python.safety.loadable import may_import, runs_alone
-from aocstore.classes.model.facts import ANY_NAME, END, Reference
+from aocstore.classes.model.facts import ANY_NAME, END, Member, Reference
 from aocstore.classes.model.hierarchy import ClassNode
 from aocstore.classes.model.moves import Blocker, Move
 from aocstore.support.sequences import shared_length
@@ -25,9 +25,11 @@ class Import(NamedTuple):
     """Whether it belongs under `if TYPE_CHECKING`."""
     inside: bool = False
     """Whether it belongs at the start of the methods that use it, to avoid a cycle."""
+    lazy: bool = False
 
     def __str__(self) -> str:
         start = f"from {self.module} import {self.name}" if self.name else f"import {self.module}"
+        start = "lazy " * self.lazy + start
         return f"{start} as {self.alias}" if self.alias else start
 
 
@@ -67,9 +69,11 @@ def home_of(hierarchy: PythonHierarchy, move: Move) -> Home:
 def new_home(hierarchy: PythonHierarchy, move: Move) -> tuple[str | None, list[str]]:
     """Choose the module for the members, and write out the imports that it lacks."""
     home, lines = home_of(hierarchy, move), []
-    ordered = sorted(home.imports, key=lambda each: (each.typing_only, bool(each.name), each))
+    ordered = sorted(
+        home.imports, key=lambda each: (each.typing_only, each.lazy, bool(each.name), each)
+    )
     for _, group in groupby(
-        ordered, lambda i: (i.typing_only, i.inside, i.module) if i.name else i
+        ordered, lambda i: (i.typing_only, i.inside, i.lazy, i.module) if i.name else i
     ):
         first, *others = group
         line = ", ".join([str(first), *(str(each).partition(" import ")[2] for each in others)])
@@ -192,6 +196,8 @@ class _Placing:
 
     def _take_member(self, name: str, source: ClassNode, postpones: bool) -> None:
         member = source.members[name]
+        if self._move.target:
+            self._check_scope(name, member, self._move.target)
         for read in member.get("now", ()):
             self._need(read, source, early=True)
         for read in member.get("later", ()):
@@ -204,6 +210,8 @@ class _Placing:
         for read in [*noted, *member.get("quoted", ())]:
             is_bound = self._resolver.bound(source.module, read, source.step) is not None
             is_early = not postpones and read in noted and (is_bound or read in vars(builtins))
+            # Where an import is lazy, Python is new enough to defer annotations.
+            is_early &= not any(self._is_lazy(each, read) for each in (source.module, self._module))
             if read in self._modules[source.module].get("typing", ()) and not is_early:
                 self._need_for_type_checkers(read, source)
             elif read in vars(builtins) or self._resolver.bound(source.module, read):
@@ -213,6 +221,22 @@ class _Placing:
         if source.module != self._module:
             for module in member.get("submodules", ()):
                 self._need_submodule(module, source)
+
+    def _check_scope(self, name: str, member: Member, target: ClassNode) -> None:
+        """The type parameters of a class hide globals, and so do members from its annotations."""
+        kinds = member.get("now"), member.get("later"), member.get("noted"), member.get("quoted")
+        for read in sorted(target.listed("variables") & {e for kind in kinds for e in kind or ()}):
+            self._refuse(f"{read} is a type parameter in {target.name}", "class-scope")
+        if name in target.listed("reads") and name not in target.members:
+            self._refuse(f"{target.name} reads {name} in an annotation", "class-scope")
+
+    def _is_lazy(self, module: str | None, name: str) -> bool:
+        return bool(module and name in self._modules[module].get("lazy", ()))
+
+    def _may_load_later(self, module: str, name: str) -> bool:
+        facts = self._modules[module]
+        is_imported = any(to[:1] == ["import"] for _, _, to in facts["bindings"].get(name, ()))
+        return self._is_lazy(module, name) or (is_imported and lists_lazy_modules(facts))
 
     def _take_bases(self, source: ClassNode) -> None:
         assert source.facts
@@ -264,6 +288,8 @@ class _Placing:
         step = self._step if early else END
         if module and resolver.name(module, name, step) == wanted:
             bindings = self._modules[module]["bindings"].get(name, [])
+            if early and module not in self._left and self._may_load_later(module, name):
+                self._refuse(f"{module} would load {name} at once, and now does so lazily")
             if module in self._left or not bindings or not all(each[1] for each in bindings):
                 return
         if wanted.name == f"builtins.{name}" and not module:
@@ -275,7 +301,12 @@ class _Placing:
         for way in (ways := self._ways(name, source, wanted)):
             # A module may import its own package at any time, if it uses that only later.
             is_own = not early and not way.name and way.module in packages_of(self._package)
-            if is_own or may_import(self._hierarchy, self._name, way.module, way.name, importers):
+            is_put_off = not early and way.lazy and not runs_alone(self._hierarchy, self._name)
+            if (
+                is_own
+                or is_put_off
+                or may_import(self._hierarchy, self._name, way.module, way.name, importers)
+            ):
                 self._imports.add(way)
                 return
         if waits and ways and ways[0].name:
@@ -315,7 +346,7 @@ class _Placing:
                 return []  # Each import would keep the value of another moment.
             if made and self._resolver.bound(wanted.home, own) == wanted:
                 found.append(_import(name, ["import", wanted.home, own]))
-        return found
+        return [each._replace(lazy=self._is_lazy(source.module, name)) for each in found]
 
     def _need_for_type_checkers(self, name: str, source: ClassNode) -> None:
         if source.module == self._module:
