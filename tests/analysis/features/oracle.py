@@ -3,10 +3,9 @@
 from itertools import combinations, product
 from urllib.parse import unquote
 
+import z3
 from flamapy.metamodels.fm_metamodel.transformations import UVLReader
-from flamapy.metamodels.pysat_metamodel.operations import PySATConfigurationsNumber
-from flamapy.metamodels.pysat_metamodel.transformations import FmToPysat
-from pysat.solvers import Solver
+from flamapy.metamodels.z3_metamodel.transformations import FmToZ3
 
 SIZES = {
     "mandatory": lambda size: [size],
@@ -46,20 +45,31 @@ class Flamapy:
 
     def __init__(self, path):
         self.model = UVLReader(str(path)).transform()
-        self.formula = FmToPysat(self.model).transform()
-        features = self.model.get_features()
-        self.names = [unquote(one.name) for one in features if not one.is_abstract]
-        self._variables = [self.formula.variables[f.name] for f in features if not f.is_abstract]
+        self._formula = FmToZ3(self.model).transform()
+        features = [one for one in self.model.get_features() if not one.is_abstract]
+        self.names = [unquote(one.name) for one in features]
+        self._variables = [self._formula.features[one.name].sel for one in features]
+
+    def _solver(self):
+        solver = z3.Solver(ctx=self._formula.ctx)
+        solver.add(self._formula.constraints)
+        return solver
 
     def rejected(self, rows):
         """List the products that are no configuration."""
-        literals = list(zip(self.names, self._variables, strict=True))
-        with Solver(bootstrap_with=self.formula.get_all_clauses().clauses) as solver:
-            return [
-                row
-                for row in rows
-                if not solver.solve([v if name in row else -v for name, v in literals])
-            ]
+        solver = self._solver()
+        literals = [(n, v, z3.Not(v)) for n, v in zip(self.names, self._variables, strict=True)]
+        return [
+            row
+            for row in rows
+            if solver.check([on if name in row else off for name, on, off in literals]) != z3.sat
+        ]
 
     def count(self):
-        return PySATConfigurationsNumber().execute(self.formula).get_result()
+        """Count the configurations, by forbidding each that is found."""
+        solver, found = self._solver(), 0
+        literals = [(one.sel, z3.Not(one.sel)) for one in self._formula.features.values()]
+        while solver.check() == z3.sat:
+            chosen, found = solver.model(), found + 1
+            solver.add(z3.Or([off if z3.is_true(chosen[on]) else on for on, off in literals]))
+        return found
