@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from aocstore.classes.languages.python.parser.parsing import parse
 from tests.classes.safety.running import apply_safe, output, put
 
 F = "def f(self): return 1"
@@ -142,3 +143,10 @@ def test_a_lazy_import_stays_lazy(store, tmp_path):
     assert moves(store, tmp_path, below_base(head, member, base=base))
     text = (tmp_path / "p" / "b.py").read_text()
     assert text.startswith("import re\nlazy import json\nlazy from os import linesep, sep\n")
+
+
+def test_the_digest_of_a_member_is_the_same_on_each_python():
+    """Stores keep it. The value is that of Python 3.11."""
+    text = b"class A:\n def f(self):\n  import os\n  from os import sep\n"
+    [facts] = parse("m.py", text + b"  return {n: f'{os}' for n in sep}")["classes"]
+    assert facts["members"]["f"]["text"] == "e6804302c966f871e6407590"

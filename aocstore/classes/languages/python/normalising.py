@@ -23,6 +23,7 @@ _BINDING_FIELDS: dict[type, str] = {
 _RARE = frozenset(
     [ast.AnnAssign, ast.Import, ast.ImportFrom, ast.Global, ast.NamedExpr, *_BINDING_FIELDS]
 ) | {ast.JoinedStr, ast.TemplateStr, ast.match_case}
+_IGNORED_FIELDS = ("ctx", "type_comment", "is_lazy")  # No import in a class can be lazy.
 _LITERAL_TYPES = frozenset([str, bytes, int, float, bool])
 _LONGEST_LITERAL = 40
 
@@ -31,7 +32,7 @@ def _shapes(base: type[ast.AST]) -> dict[type, tuple[str, bool, tuple[str, ...]]
     """Map each kind of node to its token, whether it counts towards the size, and its fields."""
     shapes: dict[type, tuple[str, bool, tuple[str, ...]]] = {}
     for kind in base.__subclasses__():
-        fields = tuple(field for field in kind._fields if field not in ("ctx", "type_comment"))
+        fields = tuple(field for field in kind._fields if field not in _IGNORED_FIELDS)
         shapes[kind] = (f"<{kind.__name__}", issubclass(kind, ast.stmt | ast.expr), fields)
         shapes |= _shapes(kind)
     return shapes
