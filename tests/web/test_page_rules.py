@@ -87,3 +87,31 @@ def test_too_large_a_search_gives_the_commoner_rules(explore):
     assert len(first) == 20 and first != true_rules(ui, context, [])
     ui.page.set_viewport_size({"width": 360, "height": 700})
     assert ui.page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_a_refresh_does_not_disturb_the_typing_of_a_threshold(explore):
+    ui = explore(ZOO)
+    ui.visit("view=rules&support=25%25")
+    field = ui.page.get_by_label("Least support")
+
+    def type_after_a_refresh(text):
+        ui.store.add_object(f"newcomer {ui.store.revision}", ["fur"])
+        ui.settle()
+        ui.page.keyboard.type(text)
+
+    field.select_text()
+    field.focus()
+    type_after_a_refresh("1")
+    expect(field).to_have_value("1")
+    type_after_a_refresh("2")
+    expect(field).to_have_value("12")
+    ui.page.keyboard.press("ArrowLeft")
+    type_after_a_refresh("0")
+    expect(field).to_have_value("102")
+    assert "support=25%25" in ui.page.url
+    type_after_a_refresh("\n")
+    expect(ui.page.locator("#rules")).to_contain_text("at least 102 objects")
+    ui.page.keyboard.type("3")
+    type_after_a_refresh("")
+    field.blur()
+    expect(ui.page.locator("#rules")).to_contain_text("at least 1,032 objects")

@@ -21,17 +21,28 @@ const present = (children) => children.flat(Infinity).filter((child) => child !=
 export const badge = (text, kind = "") => element("span", { class: `badge ${kind}` }, text);
 export const joined = (items, separator) => items.flatMap((item, at) => [at > 0 && separator, item].flat());
 
-/** Replace a panel's content, keeping the focus on the control with the same `data-key`. */
+/** Replace a panel's content, keeping the focus on the control with the same `data-key`, and what is being typed there. */
 export function refill(panel, ...children) {
   const active = panel.contains(document.activeElement) ? document.activeElement : null;
+  const selection = [active?.selectionStart, active?.selectionEnd, active?.selectionDirection];
   const fresh = element("div", {}, ...children);
   panel.replaceChildren(...fresh.childNodes);
   if (!active) return;
   const twin = [...panel.querySelectorAll("[data-key]")].find((each) => each.dataset.key === active.dataset.key);
-  if (twin && active.value !== active.defaultValue && active.tagName === "INPUT") twin.value = active.value;
+  if (twin && selection[0] != null) {
+    if (active.value !== active.defaultValue) twin.value = active.value;
+    twin.setSelectionRange(...selection);
+  }
   panel.tabIndex = -1;
   (twin ?? panel).focus({ preventScroll: true });
 }
+
+/** The listeners of a text field that acts on Enter, or when the user leaves it with a changed value. */
+export const whenEntered = (act) => ({
+  onkeydown: ({ key, target }) => key === "Enter" && act(target),
+  // A refresh also takes the focus from the field, but then it has left the page.
+  onblur: ({ target }) => queueMicrotask(() => target.isConnected && target.value !== target.defaultValue && act(target)),
+});
 
 /** The offset of the last page, for when a list has shrunk and the page in view is gone. */
 export const lastPage = (total, size) => Math.max(0, Math.ceil(total / size) - 1) * size;

@@ -1,7 +1,7 @@
 // Lists that are shown a page at a time. The number of the page is a field of the address.
 
 import { go, linkWith, whole } from "./address.js";
-import { element, lastPage, number } from "./dom.js";
+import { element, lastPage, number, whenEntered } from "./dom.js";
 
 const pageIn = (field) => Math.min(whole(field) || 1, 1e9);
 
@@ -41,9 +41,7 @@ export function pager(label, field, total, size) {
     ...named("Page"),
     inputmode: "numeric",
     value: present(),
-    onkeydown: ({ key }) => key === "Enter" && typed(),
-    // A refresh also takes the focus from this field, but then it has left the page.
-    onblur: () => queueMicrotask(() => input.isConnected && input.value !== input.defaultValue && typed()),
+    ...whenEntered(typed),
   });
   return element("div", { class: "pager" }, step("Previous page", "‹", -1, 1), input, `of ${number(pages)}`, step("Next page", "›", 1, pages));
 }

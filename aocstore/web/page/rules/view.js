@@ -1,7 +1,7 @@
 // The rules that hold among the objects in view: all, those with some attributes, or those of a concept.
 
 import { go, linkTo, linkWith } from "../address.js";
-import { byId, count, element, number, refill } from "../dom.js";
+import { byId, count, element, number, refill, whenEntered } from "../dom.js";
 import { attributeLabel } from "../hooks.js";
 import { pager } from "../pager.js";
 import { attribute, ruleList } from "./list.js";
@@ -59,12 +59,12 @@ function controls({ support, confidence }) {
   const kind = (text, value, isCurrent) =>
     element("a", { href: asking({ confidence: value }), "aria-current": isCurrent && "true", "data-key": text }, text);
   const threshold = (text, name, value, pattern, title, unit) => {
-    const apply = ({ target }) => {
-      if (!target.isConnected || target.value === target.defaultValue || !target.reportValidity()) return;
-      target.defaultValue = target.value;
-      go(asking({ [name]: target.value }));
+    const apply = (field) => {
+      if (field.value === field.defaultValue || !field.reportValidity()) return;
+      field.defaultValue = field.value;
+      go(asking({ [name]: field.value }));
     };
-    const input = element("input", { value, pattern, title, required: "", autocomplete: "off", "data-key": name, onchange: apply });
+    const input = element("input", { value, pattern, title, required: "", autocomplete: "off", "data-key": name, ...whenEntered(apply) });
     return element("label", {}, text, input, unit);
   };
   return element(
