@@ -19,12 +19,14 @@ from playwright.sync_api import Browser, Playwright, sync_playwright
 import aocstore
 
 FIGURE = Path(__file__).resolve().parent.parent / "docs" / "figures" / "explorer.png"
+# The shell has no window of its own to draw, which saves a second for each tab.
+CHROMIUM = shutil.which("chromium-headless-shell") or shutil.which("chromium")
 
 
 def launch(playwright: Playwright) -> Browser:
     """Start the Chromium on the PATH. Playwright turns its background traffic off."""
     return playwright.chromium.launch(
-        executable_path=shutil.which("chromium"), args=["--disable-gpu", "--disable-quic"]
+        executable_path=CHROMIUM, args=["--disable-gpu", "--disable-quic"]
     )
 
 

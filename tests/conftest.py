@@ -1,6 +1,11 @@
+import gc
 import os
 
 from hypothesis import HealthCheck, settings
+
+# The tests start hundreds of processes, and in each NumPy's idle threads would take a core.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+gc.set_threshold(50_000)  # Each full collection scans all tests and their imports.
 
 # The default is seeded and quick; HYPOTHESIS_PROFILE=thorough searches anew and for longer.
 _common = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}

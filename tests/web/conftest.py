@@ -1,6 +1,5 @@
 import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
@@ -11,7 +10,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import aocstore
-from scripts.screenshot import launch
+from scripts.screenshot import CHROMIUM, launch
 from tests.web.explorer import Explorer
 
 
@@ -72,7 +71,7 @@ def server():
 
 @pytest.fixture(scope="package")
 def browser():
-    if not shutil.which("chromium"):
+    if not CHROMIUM:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on the PATH")
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
