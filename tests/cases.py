@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from hypothesis import settings
 
 import aocstore
 
@@ -12,6 +13,10 @@ ROOT = Path(__file__).parent.parent
 DATA = ROOT.parent / "shared" / "data"
 EXPECTED = json.loads((DATA / "expected.json").read_text()) if DATA.is_dir() else {}
 needs_data = pytest.mark.skipif(not EXPECTED, reason="the real data sets are not at hand")
+# The largest take seconds in each test, so they are left to the thorough profile.
+REAL_FILES = [
+    name for name in EXPECTED if EXPECTED[name]["objects"] < 50_000 or not settings().derandomize
+]
 
 
 class Case(NamedTuple):

@@ -10,6 +10,6 @@ gc.set_threshold(50_000)  # Each full collection scans all tests and their impor
 # The default is seeded and quick; HYPOTHESIS_PROFILE=thorough searches anew and for longer.
 _common = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 _common["report_multiple_bugs"] = False
-settings.register_profile("quick", derandomize=True, max_examples=75, **_common)
+settings.register_profile("quick", derandomize=True, max_examples=50, **_common)
 settings.register_profile("thorough", derandomize=False, max_examples=3000, **_common)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))

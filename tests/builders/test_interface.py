@@ -11,7 +11,7 @@ from scripts.benchmarks.fingerprint import fingerprint
 from scripts.benchmarks.inputs import uniform, zipf
 from tests import shapes
 from tests.builders.relations import arrays
-from tests.cases import CASES, DATA, EXPECTED, ROOT, needs_data
+from tests.cases import CASES, DATA, EXPECTED, REAL_FILES, ROOT, needs_data
 from tests.oracle import digest
 
 
@@ -148,7 +148,7 @@ print(*{name.split(".")[2] for name in sys.modules if name.startswith("aocstore.
 
 @needs_data
 @pytest.mark.parametrize("algorithm", [*INDEPENDENT, "ares"])
-@pytest.mark.parametrize("name", EXPECTED)
+@pytest.mark.parametrize("name", REAL_FILES)
 def test_real_data(name, algorithm):
     poset = aocstore.aoc_poset(aocstore.read(DATA / name), algorithm)
     expected = [EXPECTED[name][key] for key in ("aoc_concepts", "aoc_edges", "aoc_digest")]

@@ -5,7 +5,7 @@ import random
 import pytest
 
 import aocstore
-from tests.cases import CASES, DATA, EXPECTED, needs_data
+from tests.cases import CASES, DATA, EXPECTED, REAL_FILES, needs_data
 from tests.oracle import digest
 
 
@@ -69,7 +69,7 @@ def test_a_long_chain_needs_no_recursion(store):
 
 
 @needs_data
-@pytest.mark.parametrize("name", EXPECTED)
+@pytest.mark.parametrize("name", REAL_FILES)
 def test_real_data_survives_edits(store, name):
     context, expected = aocstore.read(DATA / name), EXPECTED[name]
     store.load(context)
