@@ -1,11 +1,11 @@
 """Small contexts with known orders, and the real data sets when they are at hand."""
 
 import json
+import os
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from hypothesis import settings
 
 import aocstore
 
@@ -13,10 +13,9 @@ ROOT = Path(__file__).parent.parent
 DATA = ROOT.parent / "shared" / "data"
 EXPECTED = json.loads((DATA / "expected.json").read_text()) if DATA.is_dir() else {}
 needs_data = pytest.mark.skipif(not EXPECTED, reason="the real data sets are not at hand")
+THOROUGH = os.environ.get("HYPOTHESIS_PROFILE") == "thorough"
 # The largest take seconds in each test, so they are left to the thorough profile.
-REAL_FILES = [
-    name for name in EXPECTED if EXPECTED[name]["objects"] < 50_000 or not settings().derandomize
-]
+REAL_FILES = [name for name in EXPECTED if THOROUGH or EXPECTED[name]["objects"] < 50_000]
 
 
 class Case(NamedTuple):

@@ -1,22 +1,19 @@
 import gzip
 import json
 import lzma
-import os
 
 import pyarrow as pa
 import pytest
 
 from aocstore import InputError
 from aocstore.directory import read_sources
-from tests.cases import DATA
+from tests.cases import DATA, THOROUGH
 from tests.classes.conftest import write
 from tests.directory.sources.test_locks import CARGO, POETRY, UV
 
 KNOWN = DATA.parent / "components"
 
-only_if_thorough = pytest.mark.skipif(
-    os.environ.get("HYPOTHESIS_PROFILE") != "thorough", reason="all of Debian takes long"
-)
+only_if_thorough = pytest.mark.skipif(not THOROUGH, reason="all of Debian takes long")
 
 
 def names(command):
