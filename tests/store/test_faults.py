@@ -13,6 +13,7 @@ import pytest
 import aocstore
 from aocstore import Context, StorageError
 from aocstore.store.writing import bulk
+from aocstore.support.gc_pause import no_collections
 from tests.cases import CASES
 from tests.oracle import digest
 from tests.platforms import posix_only
@@ -192,10 +193,11 @@ def test_ctrl_c_at_each_line(store, path):
     with aocstore.open(path, timeout=0) as other:
         for line in count(1):
             remaining, revision = line, store.revision
-            with suppress(KeyboardInterrupt):
-                sys.settrace(trace)
-                store.add_object("9", ["b", "z"])
-            sys.settrace(None)
+            with no_collections():  # Otherwise it may land in the finaliser of an earlier store.
+                with suppress(KeyboardInterrupt):
+                    sys.settrace(trace)
+                    store.add_object("9", ["b", "z"])
+                sys.settrace(None)
             with other.transaction():  # The lock is free.
                 assert other.has_object("9") == (other.revision > revision)
             if store.has_object("9"):
